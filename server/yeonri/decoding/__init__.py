@@ -1,0 +1,1 @@
+"""Decoders: arrays in, arrays out, compiled with Numba."""

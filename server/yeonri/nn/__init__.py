@@ -1,0 +1,1 @@
+"""The torch networks. Only training and the CUDA encoder import this package."""

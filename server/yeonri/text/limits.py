@@ -1,0 +1,36 @@
+"""Which sentences the pipeline refuses."""
+
+from yeonri.columns import Span
+from yeonri.options import MAX_CHARACTERS, MAX_WORDS
+from yeonri.text.normalise import is_blank, is_normal, normalise
+from yeonri.text.words import tokenize
+
+
+def refusal(span: Span, split_punctuation: bool) -> str | None:
+    """Why this sentence cannot be parsed, if it cannot. The message never quotes the text."""
+    text = span.text
+    if len(text) > MAX_CHARACTERS:
+        return f"the sentence has {len(text):,} characters, over the limit of {MAX_CHARACTERS:,}"
+    if is_blank(text):
+        return "the sentence has no visible text"
+    if span.words is not None:
+        count = len(span.words)
+        if count <= MAX_WORDS and (error := _word_refusal(span)):
+            return error
+    elif len(text) > MAX_WORDS:
+        count = len(tokenize([span], split_punctuation=split_punctuation).word_starts)
+    else:
+        return None
+    return f"the sentence has {count:,} words, over the limit of {MAX_WORDS:,}" if count > MAX_WORDS else None
+
+
+def _word_refusal(span: Span) -> str | None:
+    if not span.words:
+        return "the sentence has no words"
+    graphemes = None if is_normal(span.text) else set(normalise(span.text).starts)
+    for number, (start, end) in enumerate(span.words, 1):
+        if is_blank(span.text[start:end]):
+            return f"word {number} has no visible text"
+        if graphemes is not None and not any(at in graphemes and not span.text[at].isspace() for at in range(start, end)):
+            return f"word {number} is only a part of the character before it"
+    return None
