@@ -10,8 +10,9 @@ from yeonri.text.words import Tokenized
 class Analyser:
     """Kiwi, loaded when first needed."""
 
-    def __init__(self, user_dictionary: str | PathLike[str] | None = None) -> None:
+    def __init__(self, user_dictionary: str | PathLike[str] | None = None, *, enabled: bool = True) -> None:
         self._user_dictionary = user_dictionary
+        self.enabled = enabled
 
     @cached_property
     def kiwi(self) -> Any:
