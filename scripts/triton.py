@@ -1,0 +1,111 @@
+"""Install real Triton into .tools/triton, without Docker, and start it on loopback.
+
+Run it with the Python whose packages the model should use. Options that it does not know go to tritonserver.
+
+NVIDIA's `nvidia-pytriton` wheel holds a tritonserver with the Python backend. That backend answers with empty
+tensors under NumPy 2, so the model runs in a small venv that has NumPy 1.26 and borrows every other package.
+"""
+
+import argparse
+import ctypes.util
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import venv
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PYTHON = sysconfig.get_python_version()
+HOME = ROOT / ".tools" / "triton" / f"python{PYTHON}"
+SERVER = Path("wheel/pytriton/tritonserver")
+PACKAGES = Path(f"venv/lib/python{PYTHON}/site-packages")
+STUB = "triton_python_backend_stub"
+
+
+def unpack(wheels: Path, pattern: str, target: Path) -> None:
+    found = sorted(wheels.glob(pattern))
+    if not found:
+        sys.exit(f"{wheels} has no {pattern}")
+    with zipfile.ZipFile(found[-1]) as wheel:
+        wheel.extractall(target)
+
+
+def install(wheels: Path | None) -> None:
+    """Build HOME beside its place and rename it, so that an interrupted run leaves nothing half made."""
+    if sys.platform != "linux" or PYTHON not in ("3.11", "3.12"):
+        sys.exit("Triton without Docker needs Linux and Python 3.11 or 3.12, the last that NumPy 1.26 supports")
+    HOME.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=HOME.parent) as scratch:
+        if wheels is None:
+            wheels = Path(scratch)
+            download = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", "-d", scratch]
+            if subprocess.run([*download, "nvidia-pytriton==0.7.0", "numpy==1.26.4"]).returncode:
+                sys.exit("pip could not download Triton's wheels: without a network, pass --wheels")
+        home = Path(scratch, "home")
+        venv.create(home / "venv", symlinks=True)
+        unpack(wheels, f"numpy-1.26.*-cp{PYTHON.replace('.', '')}-*.whl", home / PACKAGES)
+        unpack(wheels, "nvidia_pytriton-0.7.*.whl", home / "wheel")
+        stub = home / SERVER / "backends" / "python" / STUB
+        (home / SERVER / "python_backend_stubs" / PYTHON / STUB).rename(stub)
+        for program in (stub, home / SERVER / "bin" / "tritonserver"):
+            program.chmod(0o755)
+        try:
+            home.rename(HOME)
+        except OSError:
+            if not HOME.is_dir():  # otherwise another run finished first
+                raise
+
+
+def lend_packages() -> None:
+    """Put this Python's packages on the venv's path, after its own NumPy. Triton ignores PYTHONPATH."""
+    folders = [*sys.path[1:], str(ROOT / "server")]  # sys.path[0] holds this file, which would hide torch's `triton`
+    draft = HOME / PACKAGES / f"lent.{os.getpid()}"
+    draft.write_text("".join(f"{os.path.abspath(folder)}\n" for folder in folders))
+    draft.replace(draft.with_suffix(".pth"))
+
+
+def environment() -> dict[str, str]:
+    """The backend embeds Python: it takes the venv from PATH, and needs the shared library."""
+    library = f"libpython{PYTHON}.so.1.0"
+    candidates = (sysconfig.get_config_var("LIBDIR"), f"{sys.base_prefix}/lib")
+    folders = [folder for folder in candidates if Path(folder, library).exists()]
+    if not folders and not ctypes.util.find_library(f"python{PYTHON}"):
+        sys.exit(f"Triton needs {library}, which this Python lacks (Debian and Ubuntu: apt install libpython{PYTHON})")
+    return os.environ | {
+        "PATH": os.pathsep.join([str(HOME / "venv" / "bin"), *os.get_exec_path()]),
+        "LD_LIBRARY_PATH": os.pathsep.join(filter(None, [os.environ.get("LD_LIBRARY_PATH"), *folders[:1]])),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
+    )
+    parser.add_argument("--repository", type=Path, default=ROOT / "model_repository", help="from `yeonri export`")
+    parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+    parser.add_argument("--grpc-port", type=int, default=8001, help="default: %(default)s")
+    parser.add_argument("--http-port", type=int, default=8000, help="default: %(default)s")
+    parser.add_argument("--metrics-port", type=int, default=8002, help="default: %(default)s")
+    parser.add_argument("--wheels", type=Path, help="a folder with nvidia-pytriton 0.7 and NumPy 1.26: no download")
+    parser.add_argument("--install-only", action="store_true", help="do not start it")
+    options, others = parser.parse_known_args()
+
+    if not HOME.is_dir():
+        install(options.wheels)
+    if options.install_only:
+        return
+    lend_packages()
+    program = str(HOME / SERVER / "bin" / "tritonserver")
+    command = [program, f"--model-repository={options.repository.resolve()}"]
+    # The config is complete, and completing it would start the model's Python once more.
+    command += [f"--backend-directory={HOME / SERVER / 'backends'}", "--disable-auto-complete-config"]
+    for service in ("grpc", "http", "metrics"):
+        command += [f"--{service}-address={options.host}", f"--{service}-port={getattr(options, f'{service}_port')}"]
+    os.execve(program, command + others, environment())
+
+
+if __name__ == "__main__":
+    main()
