@@ -75,6 +75,10 @@ class Triton:
             time.sleep(0.1)
         return self
 
+    @property
+    def pid(self):
+        return self._process.pid
+
     def signal(self, number):
         """Signal the server and its Python processes."""
         with contextlib.suppress(ProcessLookupError):

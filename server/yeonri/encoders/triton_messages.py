@@ -66,6 +66,8 @@ def _fields(message: memoryview) -> Iterator[tuple[int, memoryview]]:
         if key & 7 != _LENGTH_DELIMITED:
             raise ValueError("the reply is not a ModelInferResponse")
         size, at = _varint(message, at)
+        if at + size > len(message):
+            raise ValueError("the reply is cut short")
         yield key >> 3, message[at : at + size]
         at += size
 
