@@ -1,0 +1,213 @@
+"""One long job: items in, spread over several streams, sent again until answered, and results out in order."""
+
+import random
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+import grpc
+
+from yeonri.options import Overrides
+from yeonri.v1 import parser_pb2 as pb
+from yeonri.v1.parser_pb2_grpc import ParserServiceStub
+from yeonri_client.connections import RETRYABLE, Connections, ServerError
+from yeonri_client.messages import Item, Message, kind_of, size_of
+
+MESSAGE_SIZE = 16_000
+"""In characters. No gateway's limit is below this many in bytes, so only a lone item can be too large."""
+STREAM_MESSAGES = 8
+"""Unanswered messages on one stream."""
+
+_CODES = {code.value[0]: code for code in grpc.StatusCode}
+
+
+@dataclass(slots=True)
+class _Stream:
+    expires: float
+    unanswered: deque[Message] = field(default_factory=deque)
+    call: grpc.Future | None = None
+    over: bool = False
+
+
+class Exchange:
+    """A message is sent as soon as a stream has room, so it fills up only while they are all busy.
+
+    `wake` is called, on any thread, whenever `full` or `pop` may have changed.
+    """
+
+    def __init__(self, connections: Connections, overrides: Overrides, wake: Callable[[], None] | None = None) -> None:
+        self._connections = connections
+        self._overrides = overrides
+        self._wake = wake
+        self._changed = threading.Condition()
+        self._ordered: deque[Message] = deque()
+        self._unsent: deque[Message] = deque()
+        self._filling: Message | None = None
+        self._streams: dict[int, _Stream] = {}
+        self._size = 0
+        self._window = len(connections.stubs) * STREAM_MESSAGES * MESSAGE_SIZE
+        self._ended = self._closed = False
+        for stub in random.sample(connections.stubs, len(connections.stubs)):
+            threading.Thread(target=self._run, args=(stub,), daemon=True).start()
+
+    @property
+    def full(self) -> bool:
+        return self._size >= self._window and not self._closed
+
+    @property
+    def finished(self) -> bool:
+        return self._ended and not self._ordered
+
+    def put(self, item: Item) -> None:
+        kind, size = kind_of(item), size_of(item)
+        with self._changed:
+            message = self._filling
+            if message is None or message.kind != kind or message.size + size > MESSAGE_SIZE:
+                message = self._filling = Message(kind)
+                self._ordered.append(message)
+                self._unsent.append(message)
+                self._changed.notify_all()
+            message.items.append(item)
+            message.size += size
+            self._size += size
+
+    def end(self, error: Exception | None = None) -> None:
+        """No more items. An error is raised once the results before it have been taken."""
+        with self._changed:
+            if error:
+                self._ordered.append(Message("", outcome=error))
+            self._ended = True
+            self._notify()
+
+    def feed(self, items: Iterable[Item]) -> None:
+        """Read `items` on a thread of their own, so that waiting for one never holds up results."""
+
+        def run() -> None:
+            failure: Exception | None = RuntimeError("the input ended its thread")
+            try:
+                for item in items:
+                    self.put(item)
+                    if self.full:
+                        with self._changed:
+                            self._changed.wait_for(lambda: not self.full)
+                    if self._closed:
+                        break
+                failure = None
+            except Exception as error:
+                failure = error
+            finally:
+                self.end(failure)
+
+        threading.Thread(target=run, daemon=True).start()
+
+    def pop(self, *, wait: bool) -> Message | None:
+        """The next message in order, if it is answered. With `wait`, None means that there are no more."""
+        with self._changed:
+            while not (self._ordered and self._ordered[0].outcome is not None):
+                if self.finished or not wait:
+                    return None
+                self._changed.wait()
+            message = self._ordered.popleft()
+            self._size -= message.size
+            self._notify()
+            return message
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+            calls = [stream.call for stream in self._streams.values() if stream.call]
+        for call in calls:
+            call.cancel()
+
+    def _notify(self) -> None:
+        self._changed.notify_all()
+        if self._wake and not self._closed:
+            self._wake()
+
+    def _run(self, stub: ParserServiceStub) -> None:
+        """Keep one stream going on this connection for as long as there is something to send."""
+        pause = 0.02
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._unsent or self._closed)
+                if self._closed:
+                    return
+                stream = self._streams[id(stub)] = _Stream(time.monotonic() + self._connections.stream_seconds)
+                stream.unanswered.append(self._take())
+            try:
+                self._converse(stub, stream)
+                pause = 0.02
+            except grpc.RpcError as error:
+                self._fail(stream, error.code(), error.details())
+                time.sleep(pause * random.uniform(0.5, 1.5))
+                pause = min(2 * pause, 0.5)
+            except Exception as error:  # such as a closed channel: the caller must hear of it, and not wait for ever
+                self._fail(stream, grpc.StatusCode.UNKNOWN, repr(error))
+
+    def _take(self) -> Message:
+        message = self._unsent.popleft()
+        if message is self._filling:
+            self._filling = None
+        return message
+
+    def _converse(self, stub: ParserServiceStub, stream: _Stream) -> None:
+        message = stream.unanswered[0]
+        request = message.request(self._overrides)
+        if message.size > MESSAGE_SIZE:
+            size, limit = request.ByteSize(), self._connections.describe(stub).limits.message_bytes
+            if size > limit:
+                reason = f"the text takes {size:,} bytes, over the gateway's limit of {limit:,} for one message"
+                self._answer(stream, message.refusal(reason, self._overrides))
+                return
+        stream.call = call = stub.ParseStream(self._requests(request, stream), metadata=self._connections.metadata)
+        if self._closed:
+            call.cancel()
+        for reply in call:
+            self._answer(stream, reply)
+        self._fail(stream, grpc.StatusCode.UNAVAILABLE, "the stream ended early")
+
+    def _requests(self, first: pb.ParseRequest, stream: _Stream) -> Iterator[pb.ParseRequest]:
+        def due() -> bool:
+            return stream.over or self._closed or (bool(self._unsent) and len(stream.unanswered) < STREAM_MESSAGES)
+
+        yield first
+        while True:
+            with self._changed:
+                self._changed.wait_for(due, stream.expires - time.monotonic())
+                if stream.over or self._closed or time.monotonic() >= stream.expires:
+                    return
+                if self._unsent[0].size > MESSAGE_SIZE:
+                    return  # it starts a stream of its own, after a look at the gateway's limit
+                message = self._take()
+                stream.unanswered.append(message)
+            yield message.request(self._overrides)
+
+    def _answer(self, stream: _Stream, reply: pb.ParseResponse) -> None:
+        with self._changed:
+            self._connections.answered = True
+            message = stream.unanswered.popleft()
+            if reply.HasField("error"):
+                self._retry(message, _CODES.get(reply.error.code, grpc.StatusCode.UNKNOWN), reply.error.message)
+            else:
+                message.outcome = reply
+            self._notify()
+
+    def _fail(self, stream: _Stream, code: grpc.StatusCode, details: str) -> None:
+        with self._changed:
+            stream.over = True
+            while stream.unanswered:
+                self._retry(stream.unanswered.pop(), code, details)
+            self._notify()
+
+    def _retry(self, message: Message, code: grpc.StatusCode, details: str) -> None:
+        now = time.monotonic()
+        message.failing_since = message.failing_since or now
+        if self._connections.closed:
+            message.outcome = ServerError("the client is closed", grpc.StatusCode.CANCELLED)
+        elif code in RETRYABLE and now - message.failing_since < self._connections.patience:
+            self._unsent.appendleft(message)
+        else:
+            message.outcome = self._connections.error(code, details)

@@ -1,0 +1,87 @@
+"""`yeonri serve`"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from yeonri.gateway.config import LIVENESS, Config
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+PORT = click.IntRange(0, 65535)
+COUNT = click.IntRange(1)
+SECONDS = click.FloatRange(0)
+
+
+def flag(name: str, kind: Any, text: str, **settings: Any) -> Any:
+    """An option that is also a YEONRI_* variable, and whose default is that of `Config`."""
+    key = name.removeprefix("--").replace("-", "_")
+    default = getattr(Config, key, None)
+    return click.option(
+        name, type=kind, help=text, default=default, envvar=f"YEONRI_{key.upper()}", show_envvar=True, **settings
+    )
+
+
+@click.command()
+@flag("--host", str, "The address to listen on. 0.0.0.0 is every interface.")
+@flag("--port", PORT, "The gRPC port. 0 picks a free one, which the log names.")
+@flag("--http-port", PORT, "The port of the web page, POST /v1/parse, /metrics, /healthz and /readyz.")
+@flag("--probe-port", PORT, f"A port for gRPC health alone, without TLS: service '' is readiness, and '{LIVENESS}'.")
+@flag("--workers", COUNT, "Processes that share the ports.")
+@flag("--threads", COUNT, "Batches that each worker runs at once, from each of its two queues.")
+@flag("--model", click.Path(path_type=Path), "A model folder, in place of the bundled model.")
+@flag("--device", str, "Where the encoder runs without Triton: cpu or cuda.")
+@flag("--no-morphemes", bool, "Never load Kiwi, and refuse requests for morphemes.", is_flag=True)
+@flag("--user-dictionary", FILE, "A Kiwi user dictionary.")
+@flag("--triton", str, "Run the encoder in Triton. Repeat it, or use commas.", multiple=True, metavar="HOST:PORT")
+@flag("--triton-timeout", click.FloatRange(0, min_open=True), "Seconds for which a failed batch is retried.")
+@flag("--triton-tls", bool, "Use TLS to Triton. The next three flags imply it.", is_flag=True)
+@flag("--triton-tls-ca", FILE, "The authority that signed Triton's certificate.")
+@flag("--triton-tls-cert", FILE, "A client certificate to show Triton.")
+@flag("--triton-tls-key", FILE, "That certificate's private key.")
+@flag("--batch-characters", COUNT, "The text in one batch.")
+@flag("--queue-characters", COUNT, "The work that each queue of each worker admits.")
+@flag("--max-message-bytes", click.IntRange(1 << 17, 1 << 28), "The largest request.")
+@flag("--max-streams", COUNT, "Open streams on each worker.")
+@flag("--max-connection-age", SECONDS, "Seconds until a client is asked to reconnect, to spread load. 0 is never.")
+@flag("--tls-cert", FILE, "A PEM certificate chain: serve gRPC and HTTP over TLS.")
+@flag("--tls-key", FILE, "Its private key.")
+@flag("--tls-client-ca", FILE, "Accept only clients with a certificate from this authority.")
+@flag("--api-key", str, "Accept only requests with this key. Repeat it, or use commas.", multiple=True, metavar="KEY")
+@flag("--api-key-file", FILE, "A file of such keys, one a line.")
+@flag("--drain-delay", SECONDS, "After SIGTERM, seconds to go on serving while not ready.")
+@flag("--drain-timeout", SECONDS, "After that, the most seconds to spend finishing accepted work.")
+@flag("--log-level", click.Choice(["debug", "info", "warning", "error"]), "The least level that is logged.")
+def serve(triton: tuple[str, ...], api_key: tuple[str, ...], api_key_file: Path | None, **settings: Any) -> None:
+    """Serve the parser over gRPC and HTTP."""
+    config = Config(triton=_listed(triton), api_keys=_keys(api_key, api_key_file), **settings)
+    if bool(config.tls_cert) != bool(config.tls_key) or (config.tls_client_ca and not config.tls_cert):
+        raise click.UsageError("TLS needs both --tls-cert and --tls-key")
+    if bool(config.triton_tls_cert) != bool(config.triton_tls_key):
+        raise click.UsageError("--triton-tls-cert and --triton-tls-key go together")
+    if config.triton and config.device != "cpu":
+        raise click.UsageError("--device is for an encoder in this process: leave it out with --triton")
+    if config.user_dictionary and config.no_morphemes:
+        raise click.UsageError("--user-dictionary has no effect with --no-morphemes")
+
+    from yeonri.gateway.launch import launch
+
+    launch(config)
+
+
+def _listed(values: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(part for value in values for part in value.replace(",", " ").split())
+
+
+def _keys(given: tuple[str, ...], file: Path | None) -> tuple[str, ...]:
+    keys = _listed(given)
+    if file:
+        lines = [line.strip() for line in file.read_text(encoding="utf-8-sig", errors="replace").splitlines()]
+        keys += tuple(line for line in lines if line and not line.startswith("#"))
+    if not all(key.isascii() and key.isprintable() for key in keys):
+        raise click.UsageError("API keys must be printable ASCII, and a file of them must be saved as UTF-8")
+    # An empty secret must not leave the gateway open.
+    if not keys and (given or file or {"YEONRI_API_KEY", "YEONRI_API_KEY_FILE"} & os.environ.keys()):
+        raise click.UsageError("API keys were asked for, but the key or the file of keys is empty")
+    return keys

@@ -1,0 +1,46 @@
+"""A gateway's settings. `yeonri serve` has a flag for each."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+MAX_ITEMS = 100_000
+"""Documents or sentences in one request."""
+LIVENESS = "liveness"
+"""The gRPC health service that is SERVING whenever the process answers. The unnamed one is readiness."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    host: str = "127.0.0.1"
+    port: int = 50051
+    http_port: int = 8080
+    probe_port: int | None = None
+    workers: int = 1
+    threads: int = 2
+
+    model: Path | None = None
+    device: str = "cpu"
+    no_morphemes: bool = False
+    user_dictionary: Path | None = None
+
+    triton: tuple[str, ...] = ()
+    triton_timeout: float = 20.0
+    triton_tls: bool = False
+    triton_tls_ca: Path | None = None
+    triton_tls_cert: Path | None = None
+    triton_tls_key: Path | None = None
+
+    batch_characters: int = 32_000
+    queue_characters: int = 320_000
+    max_message_bytes: int = 4 << 20
+    max_streams: int = 2048
+    max_connection_age: float = 60.0
+
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    tls_client_ca: Path | None = None
+    api_keys: tuple[str, ...] = field(default=(), repr=False)
+
+    drain_delay: float = 0.0
+    drain_timeout: float = 25.0
+    log_level: str = "info"
