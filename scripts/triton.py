@@ -62,9 +62,11 @@ def install(wheels: Path | None) -> None:
 def lend_packages() -> None:
     """Put this Python's packages on the venv's path, after its own NumPy. Triton ignores PYTHONPATH."""
     folders = [*sys.path[1:], str(ROOT / "server")]  # sys.path[0] holds this file, which would hide torch's `triton`
-    draft = HOME / PACKAGES / f"lent.{os.getpid()}"
-    draft.write_text("".join(f"{os.path.abspath(folder)}\n" for folder in folders))
-    draft.replace(draft.with_suffix(".pth"))
+    text, path = "".join(f"{os.path.abspath(folder)}\n" for folder in folders), HOME / PACKAGES / "lent.pth"
+    if not path.exists() or path.read_text() != text:  # an image's file system is read-only
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_text(text)
+        draft.replace(path)
 
 
 def environment() -> dict[str, str]:
@@ -95,9 +97,9 @@ def main() -> None:
 
     if not HOME.is_dir():
         install(options.wheels)
+    lend_packages()
     if options.install_only:
         return
-    lend_packages()
     program = str(HOME / SERVER / "bin" / "tritonserver")
     command = [program, f"--model-repository={options.repository.resolve()}"]
     # The config is complete, and completing it would start the model's Python once more.

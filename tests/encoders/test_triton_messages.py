@@ -66,7 +66,7 @@ def test_scores_survive_the_reply(counts):
     features, tables = example(counts)
     scores = Messages(MANIFEST).scores(reply(tables), features)
     np.testing.assert_equal(scores.tables, tables)
-    assert all(table.flags.aligned and table.flags.writeable for table in scores.tables.values())
+    assert all(table.flags.aligned for table in scores.tables.values())
 
 
 def test_a_reply_cut_anywhere_is_refused():

@@ -53,8 +53,8 @@ class Messages:
             shape, content = (int(bounds[-1]), columns), tensors.get(name, b"")
             if len(content) != (size := math.prod(shape) * dtype.itemsize):
                 raise ValueError(f"output {name} has {len(content):,} bytes instead of {size:,}")
-            # The one copy: Numba would compile the decoders again for read-only or unaligned tables.
-            tables[name] = np.frombuffer(content, dtype).reshape(shape).copy()
+            table = np.frombuffer(content, dtype).reshape(shape)
+            tables[name] = table if table.flags.aligned else table.copy()  # int8, the bulk, never needs it
         return Ragged(tables, offsets)
 
 
