@@ -5,8 +5,9 @@ from __future__ import annotations
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from yeonri.document import Document, Entity, Morpheme, Sentence, Word
+from yeonri.document import Document, Entity, Morpheme, Phrase, Predicate, Sentence, Word
 from yeonri.errors import InputError, ModelError, YeonriError
+from yeonri.glossary import explain
 from yeonri.options import Decoder, Options, Split
 
 if TYPE_CHECKING:
@@ -20,9 +21,12 @@ __all__ = [
     "ModelError",
     "Morpheme",
     "Options",
+    "Phrase",
+    "Predicate",
     "Sentence",
     "Word",
     "YeonriError",
+    "explain",
     "load",
 ]
 

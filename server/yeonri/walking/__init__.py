@@ -1,0 +1,1 @@
+"""Phrases and predicates, read off a tree and its morphemes in the same way under either scheme."""
