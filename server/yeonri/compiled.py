@@ -1,4 +1,7 @@
-"""The one way that this package compiles a function."""
+"""The one way that this package compiles a function.
+
+Numba checks a cached kernel against its own file alone: after editing a `step` elsewhere, delete `__pycache__`.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -8,7 +11,11 @@ import numba
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Sums may be vectorised, which is deterministic on one machine. Infinities keep their meaning.
-_SETTINGS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SETTINGS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: F) -> F:
@@ -17,5 +24,5 @@ def kernel(function: F) -> F:
 
 
 def step(function: F) -> F:
-    """Compile a function that only kernels call and that allocates nothing, so it needs no reference counting."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, _nrt=False, **_SETTINGS)(function))
+    """Compile a function that only kernels call. Leaving out its Python entry point shortens the first start."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_SETTINGS)(function))

@@ -25,7 +25,9 @@ DEFAULT_THREADS = 4
 class Parser:
     """Made by `yeonri.load`. Safe to share between threads."""
 
-    def __init__(self, pipeline: Pipeline, options: Options, *, threads: int | None = None, device: str = "cpu") -> None:
+    def __init__(
+        self, pipeline: Pipeline, options: Options, *, threads: int | None = None, device: str = "cpu"
+    ) -> None:
         if threads is not None and threads < 1:
             raise InputError("threads must be at least 1")
         pipeline.model.manifest.scheme_index(options.scheme)

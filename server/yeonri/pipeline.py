@@ -79,7 +79,7 @@ class Pipeline:
             )
         if options.entities and manifest.entity_labels:
             units = prepared.featurised
-            counts, firsts, lasts, labels = self._decoder.entities(scores, prepared.order, units.unit_offsets, units.glued)
+            counts, firsts, lasts, labels = self._decoder.entities(scores, prepared.order, units.unit_offsets)
             arrays |= {
                 "entity_counts": counts,
                 "entity_starts": tokenized.raw_starts[units.unit_starts[firsts]],

@@ -2,7 +2,7 @@
 
 from yeonri.columns import Span
 from yeonri.options import MAX_CHARACTERS, MAX_WORDS
-from yeonri.text.normalise import is_blank, is_normal, normalise
+from yeonri.text.normalise import is_blank
 from yeonri.text.words import tokenize
 
 
@@ -27,10 +27,5 @@ def refusal(span: Span, split_punctuation: bool) -> str | None:
 def _word_refusal(span: Span) -> str | None:
     if not span.words:
         return "the sentence has no words"
-    graphemes = None if is_normal(span.text) else set(normalise(span.text).starts)
-    for number, (start, end) in enumerate(span.words, 1):
-        if is_blank(span.text[start:end]):
-            return f"word {number} has no visible text"
-        if graphemes is not None and not any(at in graphemes and not span.text[at].isspace() for at in range(start, end)):
-            return f"word {number} is only a part of the character before it"
-    return None
+    blank = (number for number, (start, end) in enumerate(span.words, 1) if not span.text[start:end].strip())
+    return next((f"word {number} is empty" for number in blank), None)

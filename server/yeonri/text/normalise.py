@@ -6,7 +6,9 @@ wrong: it turns ㅋㅠ into 큐. Changing what it does to any text needs a new `
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -43,26 +45,32 @@ def is_normal(text: str) -> bool:
     return not (_unusual.search(text) or "  " in text or text[:1] == " " or text[-1:] == " ")
 
 
-def normalise(raw: str) -> Normalised:
-    """The text that models see, with a map back to `raw`."""
+def normalise(raw: str, word_starts: Sequence[int] = ()) -> Normalised:
+    """The text that models see, with a map back to `raw`.
+
+    Ready-made words each keep a character of their own: no grapheme reaches across `word_starts`, and a word that is
+    wholly invisible becomes U+FFFD.
+    """
     pieces: list[str] = []
     starts: list[int] = []
     ends: list[int] = []
     gap: tuple[int, int] | None = None
-    for match in _piece.finditer(raw):
-        start, end = match.span()
-        plain, space, grapheme = match.groups()
-        if space:
-            gap = gap or (start, end)
-        elif text := plain or (grapheme and _fold(grapheme)):
-            if gap and pieces:
-                pieces.append(" ")
-                starts.append(gap[0])
-                ends.append(gap[1])
-            gap = None
-            pieces.append(text)
-            starts.extend(range(start, end) if plain else [start] * len(text))
-            ends.extend(range(start + 1, end + 1) if plain else [end] * len(text))
+    for part, (first, stop) in enumerate(pairwise([0, *word_starts, len(raw)])):
+        stand_in = "\ufffd" if part and is_blank(raw[first:stop]) else ""
+        for match in _piece.finditer(raw, first, stop):
+            start, end = match.span()
+            plain, space, grapheme = match.groups()
+            if space:
+                gap = gap or (start, end)
+            elif text := plain or stand_in or (grapheme and _fold(grapheme)):
+                if gap and pieces:
+                    pieces.append(" ")
+                    starts.append(gap[0])
+                    ends.append(gap[1])
+                gap = None
+                pieces.append(text)
+                starts.extend(range(start, end) if plain else [start] * len(text))
+                ends.extend(range(start + 1, end + 1) if plain else [end] * len(text))
     return Normalised("".join(pieces), starts, ends)
 
 

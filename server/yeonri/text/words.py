@@ -39,7 +39,11 @@ class Tokenized:
 def tokenize(spans: Sequence[Span], *, split_punctuation: bool) -> Tokenized:
     """Normalise the sentences and find their words, unless they bring their own (none of which may be blank)."""
     texts = [span.text for span in spans]
-    changed = {row: normalise(text) for row, text in enumerate(texts) if not is_normal(text)}
+    changed = {
+        row: normalise(text, [start for start, _ in spans[row].words or ()])
+        for row, text in enumerate(texts)
+        if not is_normal(text)
+    }
     for row, normalised in changed.items():
         texts[row] = normalised.text
     codes = np.frombuffer("".join(texts).encode("utf-32-le"), np.int32)
@@ -59,7 +63,9 @@ def tokenize(spans: Sequence[Span], *, split_punctuation: bool) -> Tokenized:
         if span.words is not None:
             starts = [start for start, _ in span.words]
             if row in changed:
-                starts = [_first_visible(changed[row].text, bisect_left(changed[row].starts, start)) for start in starts]
+                starts = [
+                    _first_visible(changed[row].text, bisect_left(changed[row].starts, start)) for start in starts
+                ]
             own = begins[offsets[row] : offsets[row + 1]]
             own[:] = False
             own[starts] = True

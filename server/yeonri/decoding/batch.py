@@ -1,0 +1,156 @@
+"""Decoding a whole batch in one compiled call for trees and one for entities."""
+
+import math
+from collections.abc import Mapping
+from typing import Self
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from yeonri.compiled import kernel
+from yeonri.decoding.dual import Rule, reconcile
+from yeonri.decoding.graph import best_tree, log_probabilities
+from yeonri.decoding.layout import FEATURE_SCALE
+from yeonri.decoding.relations import label_arcs
+from yeonri.decoding.transition import TransitionParser, search
+from yeonri.decoding.viterbi import best_tags, bio_transitions
+from yeonri.model import HEADS, Manifest, Model
+from yeonri.options import Decoder
+from yeonri.ragged import Array, Ragged
+
+GRAPH, TRANSITION, DUAL = range(3)
+
+
+class BatchDecoder:
+    """`scores` holds the sentences `order` of a batch, in that order. Results come in the batch's own order."""
+
+    def __init__(self, manifest: Manifest, weights: Mapping[str, Array]) -> None:
+        self._schemes = manifest.schemes
+        settings = manifest.decoding
+        dual = Rule(settings.rounds, settings.beam, float(settings.graph_weight), float(settings.step), False)
+        self._rules = {
+            "graph": (GRAPH, dual),
+            "transition": (TRANSITION, dual),
+            "dual": (DUAL, dual),
+            "dual-paper": (DUAL, Rule(settings.paper_rounds, 1, 1.0, float(settings.paper_step), True)),
+        }
+        if "relation.weight" in weights:
+            # The scale of the int8 features is folded into the weights.
+            relations = np.column_stack([weights["relation.weight"] / FEATURE_SCALE, weights["relation.bias"]])
+            self._relations = np.split(relations, np.cumsum([len(scheme.relations) for scheme in self._schemes]))
+            actions = weights["action.weight"] / FEATURE_SCALE**2
+            bias = np.resize(weights["action.bias"], actions.shape[1])
+            self._transitions = np.vstack([weights["distances.weight"] * FEATURE_SCALE, actions, bias])
+        self._only_constraints = "entity_transitions" not in weights
+        self._entity_transitions = bio_transitions(len(manifest.entity_labels))
+        if not self._only_constraints:
+            self._entity_transitions += weights["entity_transitions"] * FEATURE_SCALE
+
+    @classmethod
+    def open(cls, model: Model) -> Self:
+        return cls(model.manifest, load_file(model.folder / HEADS))
+
+    def trees(
+        self, scores: Ragged, order: Array, word_offsets: Array, scheme: int, decoder: Decoder
+    ) -> dict[str, Array]:
+        """The tree columns of `Columns`."""
+        rules, (method, rule) = self._schemes[scheme], self._rules[decoder]
+        root = -1 if rules.root_relation is None else rules.relations.index(rules.root_relation)
+        sentences, words = len(word_offsets) - 1, word_offsets[-1]
+        labels, confidences = np.empty((3, words), np.int64), np.empty(words, np.float64)
+        agreed, rounds, converged = (
+            np.empty(words, np.bool_),
+            np.zeros(sentences, np.int64),
+            np.zeros(sentences, np.bool_),
+        )
+        _decode_trees(
+            *(_fixed(scores.tables["arcs"].ravel()), _fixed(scores.tables["features"]), _fixed(scores.tables["upos"])),
+            *(order, word_offsets, self._transitions, self._relations[scheme], root),
+            *(rules.head_final, rules.projective, method, *rule),
+            *(labels, confidences, agreed, rounds, converged),
+        )
+        columns = {"heads": labels[0], "relations": labels[1], "confidences": confidences}
+        if rules.upos:
+            columns["upos"] = labels[2]
+        if method == DUAL:
+            columns |= {"agreed": agreed, "rounds": rounds, "converged": converged}
+        return columns
+
+    def entities(self, scores: Ragged, order: Array, unit_offsets: Array) -> tuple[Array, Array, Array, Array]:
+        """The number of entities in each sentence, and each entity's first unit, last unit and label."""
+        tags = np.zeros(unit_offsets[-1] + 1, np.int64)
+        emissions = _fixed(scores.tables["entities"])
+        _decode_tags(emissions, order, unit_offsets, self._entity_transitions, self._only_constraints, tags)
+        firsts = (tags & 1).nonzero()[0]
+        continues = (tags > 0) & (tags & 1 == 0)
+        lasts = ((tags[:-1] > 0) & ~continues[1:]).nonzero()[0]
+        bounds = firsts.searchsorted(unit_offsets)
+        return bounds[1:] - bounds[:-1], firsts, lasts, tags[firsts] >> 1
+
+
+def _fixed(table: Array) -> Array:
+    """A read-only view: Numba would compile again for writable arrays, and Triton's replies are not."""
+    view = table.view()
+    view.setflags(write=False)
+    return view
+
+
+@kernel
+def _decode_trees(
+    arcs: Array,
+    features: Array,
+    upos: Array,
+    order: Array,
+    word_offsets: Array,
+    transition_weights: Array,
+    relation_weights: Array,
+    root_relation: int,
+    head_final: bool,
+    projective: bool,
+    method: int,
+    most_rounds: int,
+    beam: int,
+    graph_weight: float,
+    step_size: float,
+    as_in_paper: bool,
+    labels: Array,
+    confidences: Array,
+    agreed: Array,
+    rounds: Array,
+    converged: Array,
+) -> None:
+    first_row = first_arc = np.int64(0)
+    for sentence in order:
+        first = word_offsets[sentence]
+        size = word_offsets[sentence + 1] - first + 1
+        arc_scores = log_probabilities(arcs[first_arc:], size, head_final)
+        own = features[first_row : first_row + size]
+        parser = TransitionParser(own, transition_weights, head_final, projective)
+        heads = np.empty(size, np.int64)
+        if method == DUAL:
+            rule = Rule(most_rounds, beam, graph_weight, step_size, as_in_paper)
+            rounds[sentence], converged[sentence] = reconcile(arc_scores, parser, rule, heads, agreed[first:])
+        elif method == GRAPH:
+            best_tree(arc_scores, projective, heads)
+        else:
+            penalties = np.empty((size, size), np.float32)
+            for word in range(size):
+                for head in range(size):
+                    penalties[word, head] = 0
+            search(parser, penalties, beam, as_in_paper, heads)
+        label_arcs(own, relation_weights, root_relation, heads, labels[1, first:])
+        for word in range(1, size):
+            labels[0, first + word - 1], labels[2, first + word - 1] = heads[word], upos[first_row + word, 0]
+            confidences[first + word - 1] = int(math.exp(arc_scores[word, heads[word]]) * 1000 + 0.5) / 1000
+        first_row, first_arc = first_row + size, first_arc + size * size
+
+
+@kernel
+def _decode_tags(
+    emissions: Array, order: Array, unit_offsets: Array, transitions: Array, only_constraints: bool, tags: Array
+) -> None:
+    first_row = np.int64(0)
+    for sentence in order:
+        first, count = unit_offsets[sentence], unit_offsets[sentence + 1] - unit_offsets[sentence]
+        best_tags(emissions[first_row : first_row + count], transitions, only_constraints, tags[first:])
+        first_row += count

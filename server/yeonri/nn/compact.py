@@ -1,0 +1,135 @@
+"""The compact network: subwords, then words, then heads. `text.featurisers.jamo` describes its input."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from yeonri.model import Manifest
+from yeonri.nn.heads import TreeHeads, cross_entropy
+from yeonri.nn.layers import MASKED, Convolution, Grid, Tensors, TransformerLayer, rows_of, windows
+from yeonri.nn.network import Network
+
+MARKS = 32
+MASK = 1
+"""Stands for a hidden subword, and for an unknown syllable."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    subwords: int
+    syllables: int
+    subword_width: int
+    syllable_width: int
+    width: int
+    layers: int
+    heads: int
+    feed_forward: int
+    farthest: int
+    arc: int
+    relation: int
+    transition: int
+    entity_width: int
+    dropout: float
+    subword_dropout: float
+
+
+class EntityHead(nn.Module):
+    """Tags each character, which keeps particles out of entities."""
+
+    def __init__(self, settings: Settings, types: int) -> None:
+        super().__init__()
+        width = settings.entity_width
+        self.syllable = nn.Linear(settings.syllable_width, width)
+        self.subword, self.word = nn.Linear(settings.subword_width, width), nn.Linear(settings.width, width)
+        self.convolutions = nn.ModuleList([Convolution(width), Convolution(width)])
+        self.output = nn.Linear(width, 2 * types + 1)
+
+    def forward(self, chars: Tensor, syllables: Tensor, subwords: Tensor, words: Tensor) -> Tensor:
+        subword, word = ((steps.cumsum(0) - steps) for steps in (chars[:, 2], chars[:, 3]))
+        states = self.syllable(syllables) + rows_of(self.subword(subwords), subword) + rows_of(self.word(words), word)
+        window = windows(chars[:, 0] == 0)
+        for convolution in self.convolutions:
+            states = convolution(states, window)
+        return self.output(states)
+
+
+class Compact(Network):
+    def __init__(self, manifest: Manifest, settings: Settings) -> None:
+        super().__init__()
+        self.settings = s = settings
+        self.subword = nn.Embedding(s.subwords, s.subword_width)
+        self.syllable, self.marks = nn.Embedding(s.syllables, s.syllable_width), nn.Embedding(MARKS, s.syllable_width)
+        self.scheme = nn.Embedding(len(manifest.schemes), s.width)
+        for embedding in (self.subword, self.syllable, self.marks, self.scheme):
+            nn.init.normal_(embedding.weight, std=0.3)
+        self.convolution = Convolution(s.subword_width)
+        self.project = nn.Linear(3 * s.subword_width + 2 * s.syllable_width, s.width)
+        self.layers = nn.ModuleList(
+            TransformerLayer(
+                width=s.width, heads=s.heads, feed_forward=s.feed_forward, farthest=s.farthest, dropout=s.dropout
+            )
+            for _ in range(s.layers)
+        )
+        self.norm, self.dropout = nn.LayerNorm(s.width), nn.Dropout(s.dropout)
+        self.trees = self.entities = None
+        if any(scheme.relations for scheme in manifest.schemes):
+            self.trees = TreeHeads(
+                manifest.schemes,
+                width=s.width,
+                arc=s.arc,
+                relation=s.relation,
+                transition=s.transition,
+                dropout=s.dropout,
+            )
+        if manifest.entity_labels:
+            self.entities = EntityHead(s, len(manifest.entity_labels))
+
+    def forward(self, inputs: Tensors) -> dict[str, Tensor]:
+        words, chars, tokens, grid = inputs["words"], inputs["chars"], inputs["subwords"][:, 0], Grid.of(inputs)
+        window = windows(tokens == 0)
+        if self.training:
+            hidden = torch.rand(tokens.shape, device=tokens.device) < self.settings.subword_dropout
+            tokens = tokens.masked_fill(hidden & (tokens > 0), MASK)
+        subwords = self.convolution(self.dropout(self.subword(tokens)), window)
+        syllables = self.dropout(self.syllable(chars[:, 0]) + self.marks(chars[:, 1]))
+
+        first_char, last_char = _ends(words[:, 2])
+        first, last = _ends(words[:, 3])
+        inner = rows_of(subwords, torch.minimum(first + 1, last)) + rows_of(subwords, torch.maximum(last - 1, first))
+        parts = [rows_of(subwords, first), rows_of(subwords, last), inner * 0.5]
+        parts += [rows_of(syllables, first_char), rows_of(syllables, last_char)]
+        states = self.project(torch.cat(parts, dim=1)) + self.scheme(words[:, 0])
+
+        distances = grid.distances(self.settings.farthest)
+        mask = (~grid.valid).to(states.dtype)[:, None, None, :] * MASKED
+        for layer in self.layers:
+            states = layer(states, grid, distances, mask)
+        states = self.norm(states)
+
+        outputs = self.trees(states, words[:, 0], grid) if self.trees else {}
+        if self.entities:
+            outputs["entities"] = self.entities(chars, syllables, subwords, self.dropout(states))
+        return outputs
+
+    def losses(self, batch: Tensors) -> dict[str, Tensor]:
+        outputs = self(batch)
+        losses = self.trees.losses(outputs, batch) if self.trees else {}
+        if self.entities:
+            losses["entities"] = cross_entropy(outputs["entities"], batch["tags"][:, 0])
+        return losses
+
+    def decoder_weights(self) -> dict[str, Tensor]:
+        return self.trees.decoder_weights() if self.trees else {}
+
+
+def _ends(counts: Tensor) -> tuple[Tensor, Tensor]:
+    """The first and last row of each run. An empty run, which is padding, gets the rows around it."""
+    stops = counts.cumsum(0)
+    return stops - counts, stops - 1
+
+
+def build(manifest: Manifest, settings: Mapping[str, Any]) -> Compact:
+    return Compact(manifest, Settings(**settings))
