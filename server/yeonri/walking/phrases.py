@@ -13,13 +13,13 @@ BRACKETS = tuple(zip("([{<〈《「『【（“‘\"'", ")]}>〉》」』】）�
 
 
 def noun_phrases(sentence: Sentence) -> tuple[Phrase, ...]:
+    nouns = [unit for unit in units_of(sentence) if unit.is_copula or (unit.is_noun and not unit.auxiliaries)]
     phrases: list[Phrase] = []
-    for unit in reversed(units_of(sentence)):  # heads come first, and take in their modifiers
-        if (unit.is_copula or (unit.is_noun and not unit.auxiliaries)) and (
-            not phrases or unit.core[0].start < phrases[-1].start
-        ):
+    for unit in sorted(nouns, key=lambda unit: -unit.core[-1].end):  # heads come first, and take in their modifiers
+        if not phrases or unit.core[0].start < phrases[-1].start:
             phrase = _noun(sentence, unit, _reach(unit, conjuncts=False))
-            if not phrases or phrase.end <= phrases[-1].start:
+            alone = unit.core[0].tag == "NNB" and (phrase.start, phrase.end) == unit.core[0][2:]
+            if not alone and (not phrases or phrase.end <= phrases[-1].start):
                 phrases.append(phrase)
     return tuple(reversed(phrases))
 
@@ -62,7 +62,8 @@ def _modifies_noun(unit: Unit, head: Unit) -> bool:
     if stem is None:
         if unit.core[0].tag in ("MAG", "MAJ"):
             return _is_conjunction(unit) or not head.is_copula
-        return unit.function in NOUN_MODIFIERS
+        vague = unit.function in ("dep", "advmod") and not unit.particles and not head.is_copula
+        return vague or unit.function in NOUN_MODIFIERS
     adjective = unit.core[stem].tag in ("VA", "XSA", "VCP") and not unit.is_copula and not unit.auxiliaries
     return adjective and unit.ending.tag == "ETM" and all(child.core[0].tag == "MAG" for child in unit.children)
 

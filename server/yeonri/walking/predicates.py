@@ -17,10 +17,14 @@ NEGATIVE_AUXILIARIES = {"않", "못하", "아니하", "못", "없"}
 CONTENT_NOUNS = {
     *("사실", "이유", "까닭", "방법", "방식", "과정", "결과", "목적", "가능성", "필요", "예정", "계획", "모습"),
     *("소리", "상황", "상태", "정도", "가운데", "반면", "한편", "다음", "직후", "날", "순간", "기회", "혐의", "점"),
+    *("나머지", "채", "만큼", "대신", "전", "이래", "도중", "역할"),
     *TIMES,
 }
 """Nouns that a clause spells out or dates, without their having a part in it: 그가 떠난 이유."""
-PEOPLE = {"사람", "이", "자", "분", "아이", "학생", "친구", "남자", "여자", "남성", "여성", "그", "그녀", "나", "우리"}
+PEOPLE = {
+    *("사람", "이", "자", "분", "씨", "아이", "학생", "친구", "남자", "여자", "남성", "여성"),
+    *("나", "저", "너", "그", "그녀", "우리", "저희", "당신"),
+}
 
 
 @dataclass(slots=True)
@@ -73,7 +77,11 @@ def _clause(sentence: Sentence, unit: Unit) -> Clause:
     clause = Clause(unit, _lemma(sentence, unit))
     roles = [(child, role_of(child, unit)) for child in unit.children]
     found = {role: [child for child, own in roles if own is role] for role in Role}
-    clause.linked = tuple(found[Role.CLAUSE])
+    times = [child for child in found[Role.ADVERBIAL] if child.core[0].form in TIMES]  # 밥을 먹은 뒤
+    clause.linked = (
+        *found[Role.CLAUSE],
+        *(inner for time in times for inner in time.children if inner.stem is not None),
+    )
     subjects, topics, objects, complements = (
         found[r] for r in (Role.SUBJECT, Role.TOPIC, Role.OBJECT, Role.COMPLEMENT)
     )
@@ -84,17 +92,30 @@ def _clause(sentence: Sentence, unit: Unit) -> Clause:
         clause.complement = argument(sentence, complements.pop())
     if objects:
         clause.object = argument(sentence, objects.pop())
-    elif topics and len(subjects + topics) > 1 and clause.lacks_object:  # 그 책은 내가 읽었다, 나는 밥도 먹었다
+    elif topics and clause.lacks_object and (len(subjects + topics) > 1 or _is_thing_in_focus(topics[0])):
         clause.object = argument(sentence, topics.pop())
     if candidates := subjects or topics:
         clause.subject = argument(sentence, candidates.pop())
     if outer := sorted(subjects + topics, key=lambda child: child.word.id):
         clause.topic = argument(sentence, outer[0])
 
-    subordinate = [child for child in clause.linked if child.ending.form not in COORDINATING]
+    subordinate = [child for child in found[Role.CLAUSE] if child.ending.form not in COORDINATING]
     adverbials = [*found[Role.ADVERBIAL], *subordinate, *objects, *complements, *outer[1:]]
     clause.adverbials = tuple(argument(sentence, child) for child in unit.children if child in adverbials)
     return clause
+
+
+def _is_thing_in_focus(unit: Unit) -> bool:
+    """With no other subject in sight, 밥도 and 밥만 are still likely objects, but 나도 and 밥은 are not."""
+    return unit.particles[-1].form in ("도", "만") and not _names_someone(unit)
+
+
+def _names_someone(unit: Unit) -> bool:
+    return any(each.tag == "NNP" or (each.tag[0] == "N" and each.form in PEOPLE) for each in unit.core)
+
+
+def _acts(unit: Unit) -> bool:
+    return unit.stem is not None and unit.core[unit.stem].tag in ("VV", "XSV")
 
 
 def _lasting_subject(clause: Clause) -> Phrase | None:
@@ -104,9 +125,8 @@ def _lasting_subject(clause: Clause) -> Phrase | None:
     subject = clause.subject
     if subject and subject.particle in ("은", "는"):
         return subject
-    acts = clause.unit.stem is not None and clause.unit.core[clause.unit.stem].tag in ("VV", "XSV")
     ending = clause.unit.ending.form
-    return subject if acts and (ending in SAME_SUBJECT or (ending == "어" and clause.object)) else None
+    return subject if _acts(clause.unit) and (ending in SAME_SUBJECT or (ending == "어" and clause.object)) else None
 
 
 def _shared_subject(clause: Clause, linked: Unit) -> Phrase | None:
@@ -115,7 +135,7 @@ def _shared_subject(clause: Clause, linked: Unit) -> Phrase | None:
         if phrase and phrase.end <= linked.word.start:
             return phrase
     describes = clause.subject is clause.modifies
-    return clause.subject if describes or linked.ending.form in SAME_SUBJECT else None
+    return clause.subject if describes or (_acts(linked) and linked.ending.form in SAME_SUBJECT) else None
 
 
 def _relate(sentence: Sentence, clause: Clause, head: Unit) -> None:
@@ -127,8 +147,7 @@ def _relate(sentence: Sentence, clause: Clause, head: Unit) -> None:
         return
     if bare and nouns[-1].tag == "NNB" and name not in PEOPLE:
         return
-    names_someone = nouns[-1].tag == "NNP" or name in PEOPLE or name == "씨"
-    if clause.lacks_object and (clause.subject or not names_someone):
+    if clause.lacks_object and (clause.subject or not _names_someone(head)):
         clause.object = phrase
     elif not clause.subject:
         clause.subject = phrase

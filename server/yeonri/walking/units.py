@@ -21,10 +21,13 @@ HELPERS = {
     "없": {"수", "바", "적", "리"},
     "같": {"것", "거"},
     "싶": {"듯"},
+    "위하": {"기"},
+    "시작": {"기"},
 }
 """Full verbs that act as auxiliaries, with the endings and bound nouns after which they do."""
-MODAL_NOUNS = {"것", "거", "뿐", "때문", "터", "중"}
+MODAL_NOUNS = {"것", "거", "뿐", "때문", "터", "중", "예정", "계획", "방침", "전망"}
 """With the copula, these act as auxiliaries: 갈 것이다."""
+QUOTING = ("다고", "라고", "냐고", "자고", "다는", "라는", "냐는", "자는", "다며", "라며")
 
 
 @dataclass(slots=True, eq=False)
@@ -60,8 +63,9 @@ class Unit:
     @property
     def stem(self) -> int | None:
         """Where its verb, adjective or copula lies in `core`."""
+        stop = next((at for at, each in enumerate(self.core) if at and each[:2] == ("수", "NNB")), None)  # 할수있다
         for tags in (STEMS, ("VX",)):
-            for place in reversed(range(len(self.core))):
+            for place in reversed(range(stop or len(self.core))):
                 if self.core[place].tag in tags:
                     return place
         return None
@@ -149,22 +153,21 @@ def _is_auxiliary(unit: Unit, verb: Unit, parent: Unit | None) -> bool:
     first, ending = unit.core[0], verb.ending
     if verb.stem is None:
         return False
-    if first.tag[0] == "V":
+    bound = first.tag == "NNB" or (first.form in MODAL_NOUNS and unit.is_copula)
+    if unit.stem is not None and not bound:
         after_helper = ending.form in HELPERS.get(first.form, ()) and (ending.tag[0] == "E" or bool(verb.auxiliaries))
         return after_helper or (first.tag == "VX" and ending.tag in ("EC", "ETN"))
-    if first.tag != "NNB" or ending.tag not in ("ETM", "ETN") or is_quoted(verb):
+    if not bound or ending.tag not in ("ETM", "ETN") or is_quoted(verb):
         return False
     if unit.stem is not None:  # 것이다, 듯하다, 수있다. After 는, 것 is a real noun: 취미는 읽는 것이다.
-        return not unit.is_copula or (first.form in MODAL_NOUNS and (first.form, ending.form) != ("것", "는"))
+        future = ending.form in ("을", "ᆯ", "ㄹ")
+        modal = future or (first.tag == "NNB" and (first.form, ending.form) != ("것", "는"))
+        return not unit.is_copula or (first.form in MODAL_NOUNS and modal)
     helper = parent.core[0] if parent and parent.core and parent.word.id == unit.word.id + 1 else None
     return helper is not None and helper.tag[0] == "V" and first.form in HELPERS.get(helper.form, ())
 
 
 def is_quoted(unit: Unit) -> bool:
     """Whether it ends reported speech or thought: 간다고, 간다는, "간다"라고."""
-    ending = unit.ending
-    if any(particle.tag == "JKQ" for particle in unit.particles):
-        return True
-    return ending.tag[0] == "E" and ending.form.endswith(
-        ("다고", "라고", "냐고", "자고", "다는", "라는", "냐는", "자는", "다며", "라며")
-    )
+    endings = "".join(morpheme.form for morpheme in unit.morphemes[-2:] if morpheme.tag[0] == "E")
+    return endings.endswith(QUOTING) or any(particle.tag == "JKQ" for particle in unit.particles)
