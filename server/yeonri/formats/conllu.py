@@ -1,4 +1,4 @@
-"""CoNLL-U: reading its blocks, and writing sentences."""
+"""CoNLL-U: reading its blocks, writing sentences, and writing a new parse into a block."""
 
 import json
 import re
@@ -7,10 +7,15 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from yeonri.columns import Span
 from yeonri.document import Sentence, Word
+from yeonri.errors import InputError
 
 # What would break a line or command a terminal. Joiners and variation selectors stay: emoji need them.
 _unsafe = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_comment = re.compile(r"#\s*(\w+)\s*=\s*(.*)")
+_other_id = re.compile(r"[0-9]{1,9}(?:-([0-9]{1,9})|\.[0-9]+)")
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 
 
 class Block(NamedTuple):
@@ -40,6 +45,64 @@ def read_blocks(lines: Iterable[str]) -> Iterator[Block]:
             rows.append(line.rstrip("\r\n").split("\t"))
     if rows or comments:
         yield Block(number + 1 - len(comments) - len(rows), comments, rows)
+
+
+def span_of(block: Block) -> Span:
+    """The sentence that a block's words spell. An error's message starts with the number of the line at fault."""
+    forms: list[str] = []
+    spaces: list[bool] = []
+    token_end, token_space = 0, True
+    for line, fields in enumerate(block.rows, block.line + len(block.comments)):
+        if len(fields) < 10 or "".join(fields[10:]).strip():
+            raise InputError(f"{line}: expected 10 fields with tabs between them, but found {len(fields)}")
+        space = "SpaceAfter=No" not in fields[MISC].strip().split("|")
+        number = len(forms) + 1
+        if other := _other_id.fullmatch(fields[ID].strip()):
+            if other[1]:
+                token_end, token_space = int(other[1]), space
+        elif fields[ID].strip() != str(number):
+            raise InputError(f"{line}: expected word {number} (a blank line must follow each sentence)")
+        else:
+            forms.append(fields[FORM].strip())
+            spaces.append(space if number > token_end else number == token_end and token_space)
+    if not forms:
+        raise InputError(f"{block.line}: these lines have no words under them")
+    return Span.from_words(forms, spaces)
+
+
+def render_into(block: Block, sentence: Sentence, sentence_id: str) -> str:
+    """The block that `span_of` read, with what was predicted in place of what it had. The rest is kept."""
+    if not sentence.words:
+        return ""
+    words = iter(sentence.words)
+    rows = [[field.strip() or "_" for field in fields[:10]] for fields in block.rows]
+    for fields in rows:
+        if fields[ID].isdigit():
+            predicted = row(next(words), "_", "_")
+            fields[:] = [old if new == "_" else new for old, new in zip(fields, predicted, strict=True)]
+    names = [match[1] if (match := _comment.match(comment)) else "" for comment in block.comments]
+    comments = [comment.rstrip() for comment, name in zip(block.comments, names, strict=True) if name != "entities"]
+    if "sent_id" not in names:
+        comments.append(f"# sent_id = {sentence_id}")
+    text, forms, starts = _spell(sentence)
+    if "text" not in names:
+        comments.append(f"# text = {text}")
+    elif (own := unicodedata.normalize("NFC", block.comments[names.index("text")].partition("=")[2].strip())) != text:
+        starts = _find(forms, own)
+    comments += entity_comment(sentence, starts) if starts else []
+    return unicodedata.normalize("NFC", _unsafe.sub("", "\n".join([*comments, *map("\t".join, rows)]))) + "\n\n"
+
+
+def _find(forms: list[str], text: str) -> list[int]:
+    """Where each form starts in a text, or nothing if they do not spell it."""
+    starts, at = [], 0
+    for form in forms:
+        start = text.find(form, at)
+        if start < 0 or text[at:start].strip():
+            return []
+        starts.append(start)
+        at = start + len(form)
+    return starts
 
 
 def render(sentence: Sentence, sentence_id: str | None = None) -> str:

@@ -1,0 +1,57 @@
+"""What the spelling of a Korean word says about whether its sentence ends there. All patterns read normalised text."""
+
+import re
+
+
+def _with_coda(coda: str) -> str:
+    """Every syllable that ends in this consonant, for a character class."""
+    index = " ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆ".index(coda)
+    return "".join(map(chr, range(ord("가") + index, ord("힣") + 1, 28)))
+
+
+_N, _L, _B, _PAST = map(_with_coda, "ㄴㄹㅂㅆ")
+
+FLOURISH = "ㄱ-ㅣ~^♡♥☆★♪♬☺-☻✨❣❤\U0001f300-\U0001faff"
+"""Laughter, tears and emoji, for a character class. They belong to the sentence before them."""
+
+# Each of these is written to match at the end of a word, and tested on its last few characters.
+SURELY_FINAL = re.compile(
+    rf"(?:[{_B}]니[다까]|[{_B}]시[다오]|[어아여해워와봐줘돼세셔네데군나까게래예에지고구려져겨쳐라든걸대써켜가거서]요|[가-힣]죠"
+    rf"|[{_PAST}](?:음|네|구나|냐)|(?<![갔왔])(?<=[{_PAST}없])다|[한된는]다)$"
+)
+"""Endings that close a sentence unless a quoting verb follows."""
+MAYBE_FINAL = re.compile(
+    rf"(?:[다요죠까네냐니지어아야해워와봐줘돼자라래걸군음임함됨듯삼셈용욤염여영당넹징오쥬꺼거]|구나|거든|[{_L}]게|[{_N}][가데])$"
+)
+"""Endings that some sentences close with, as do many words that close none."""
+NOT_FINAL = re.compile(r"(?:보다|마다|에다|게다|[까부]지|아니라|따라|[위대통의인비관]해|(?:^|[필중주수소개강])요|^다)$")
+"""The commonest of those other words."""
+
+SURELY_GOES_ON = re.compile(
+    r"(?:[,、·/&+=(\[“‘]|[을를은는의에]|에서|에게|한테|께서|으로|부터|까지|처럼|보다|마다|"
+    r"[하이으되]며|면서|지만|으나|으면|도록|"
+    r"[하되했었았였있없다라]고|하여|[위대통의인비관]해|"
+    r"(?:^| )(?:및|또는|혹은|그리고|그러나|그|이|저|한|더|안|못|수))(?<!회의)"
+    r"(?<!주의)(?<![강정논합협문동결건]의)(?<![마가노]을)$"
+)
+"""Particles and endings that no sentence stops at."""
+MAYBE_GOES_ON = re.compile(rf"[이가도로와과만고서며면게나데니어아여해히의을듯러려자다지라든{_N}{_L}]$")
+LIKELY_GOES_ON = re.compile(r"[이가도로와과만고서며면게히한된던할될인]$")
+"""The guess where Kiwi cannot be asked."""
+
+CASE_MARKED = re.compile(r"[가-힣](?:[은는을를]|에서|에게) ")
+"""A word that waits for a predicate."""
+
+QUOTING = re.compile(
+    r"(?:이?라(?:고|며|면서|는|던|니)[도는만]?|이?란|[고며는을를에의와과로]|이다|였다|이었다)(?![가-힣])"
+)
+"""A next word that makes what came before it a quotation."""
+MAYBE_QUOTING = re.compile(
+    r"(?:하(?:고|며|면|면서|는|던|더니|더라도|여|자|였다|기에|길래|니|니까|더라|겠다|겠습니다|셨다|지)|[한했]다|[한할]|해[도서야]?"
+    r"|합니다|했[는더던지으고어습][가-힣]*|싶[가-힣]+|등[가-힣]{0,2}|같은|식의|식으로|정도[가-힣]?)(?![가-힣])"
+)
+"""A next word that does so after a quotation mark, a question or a bare ending, but may also open a sentence."""
+AUXILIARY = re.compile(
+    r"(?:보[니면다]|보니까|치[고자면더][가-힣]*|[가-힣]*[했갔왔]다|뿐[가-힣]*|못해|말[고다았][가-힣]*|하[가-힣]+)(?![가-힣])"
+)
+"""A next word that makes a bare 다 a connective, as in 하다 보니."""
