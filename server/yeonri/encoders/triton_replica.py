@@ -21,9 +21,6 @@ _SERVICE = "/inference.GRPCInferenceService/"
 _CHANNEL = [
     ("grpc.max_send_message_length", -1),
     ("grpc.max_receive_message_length", -1),
-    # Replies are megabytes: take them in few frames and reads, without waiting for the window to grow.
-    ("grpc.http2.max_frame_size", 2**24 - 1),
-    ("grpc.http2.lookahead_bytes", 2**25),
     ("grpc.initial_reconnect_backoff_ms", 200),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.enable_retries", 0),

@@ -1,0 +1,321 @@
+"""The gateway's side of Triton, against real servers."""
+
+import asyncio
+import contextlib
+import functools
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from support.tools import ROOT, tool
+from support.triton import Triton, free_ports, twin_model
+from yeonri.columns import Span
+from yeonri.encoders import open_encoder, triton_replica
+from yeonri.encoders.triton import TritonEncoder, TritonTls, TritonUnavailable
+from yeonri.errors import InputError
+from yeonri.model import Model
+from yeonri.options import MAX_WORDS, Options
+from yeonri.pipeline import Pipeline
+from yeonri.repository import write_repository
+
+pytest.importorskip("tritonclient")
+
+OPTIONS = Options(morphemes=False)
+TEXTS = [
+    "비가 온다.",
+    "이순신은 1598년 노량에서 전사했다.",
+    "네",
+    "어제 서울역에서 만난 친구가 부산으로 가는 기차를 놓쳤다고 말했다.",
+    "배송이 빨라서 좋았어요 ㅋㅋ 😀",
+]
+CALLS = "nv_inference_request_success"
+
+
+@pytest.fixture(scope="module")
+def pipeline():
+    return Pipeline.open()
+
+
+@pytest.fixture(scope="module")
+def features(pipeline):
+    return pipeline.prepare([Span(text) for text in TEXTS], OPTIONS).features
+
+
+@pytest.fixture(scope="module")
+def local(pipeline):
+    return open_encoder(pipeline.model)
+
+
+@pytest.fixture(scope="module")
+def is_right(local):
+    def check(features, scores):
+        [expected] = local.encode([features])
+        return scores.tables.keys() == expected.tables.keys() and all(
+            np.array_equal(scores.tables[name], table) and np.array_equal(scores.offsets[name], expected.offsets[name])
+            for name, table in expected.tables.items()
+        )
+
+    return check
+
+
+@pytest.fixture(scope="module")
+def triton():
+    with Triton(repository=ROOT / "model_repository") as server:
+        yield server
+
+
+@contextlib.asynccontextmanager
+async def connected(*targets, model=None, tls=None):
+    errors = []
+    encoder = TritonEncoder(Model.open(model), targets, tls=tls, on_error=errors.append)
+    encoder.errors = errors
+    try:
+        await encoder.start()
+        yield encoder
+    finally:
+        await encoder.close()
+
+
+async def until(condition):
+    async with asyncio.timeout(90):
+        while not condition():
+            await asyncio.sleep(0.05)
+
+
+async def until_used(server, encoder, features):
+    """Send batches until the server has answered more of them than the one handshake explains."""
+    before = server.metric(CALLS)
+    async with asyncio.timeout(90):
+        while server.metric(CALLS) < before + 5:
+            await asyncio.gather(*(encoder.encode(features) for _ in range(4)))
+
+
+def soon(seconds=0.5):
+    return time.monotonic() + seconds
+
+
+def run(test):
+    """Run an async test on its own loop, keeping the signature that pytest reads."""
+    return functools.wraps(test)(lambda **fixtures: asyncio.run(test(**fixtures)))
+
+
+def repository_with(folder, code):
+    """The bundled model's repository, with `code` added to its model.py."""
+    path = write_repository(Model.open(), folder, instances=1) / "1" / "model.py"
+    path.write_text(f"{path.read_text()}\n{code}")
+    return folder
+
+
+@run
+async def test_results_equal_those_in_process(triton, pipeline, local):
+    spans = [Span(text) for text in [*TEXTS, " ", "가 " * MAX_WORDS]]
+    async with connected(triton.address) as encoder:
+        assert encoder.ready
+        for scheme in pipeline.model.manifest.schemes:
+            options = Options(scheme.name, morphemes=False)
+            prepared = pipeline.prepare(spans, options)
+            scores = await encoder.encode(prepared.features)
+            assert pipeline.decode(prepared, scores) == pipeline.run(spans, options, local)
+        assert encoder.errors == []
+
+
+@run
+async def test_calls_are_batched_and_each_gets_its_own_rows(triton, features, is_right):
+    random = np.random.default_rng(0)
+    batches = [features.take(random.integers(len(features), size=random.integers(1, 30))) for _ in range(60)]
+    calls, runs = triton.metric(CALLS), triton.metric("nv_inference_exec_count")
+    async with connected(triton.address) as encoder:
+        assert all(map(is_right, batches, await asyncio.gather(*map(encoder.encode, batches))))
+        await until(lambda: triton.metric(CALLS) - calls > len(batches))
+    assert triton.metric("nv_inference_exec_count") - runs < len(batches)
+
+
+@run
+async def test_a_reply_may_be_far_over_grpcs_default_limit(triton, features, is_right):
+    batch = features.take(np.full(1500, len(features) - 1))
+    async with connected(triton.address) as encoder:
+        scores = await encoder.encode(batch)
+    assert sum(table.nbytes for table in scores.tables.values()) > 2**22 and is_right(batch, scores)
+
+
+@run
+async def test_a_bad_call_fails_alone(triton, features, is_right):
+    bad = type(features)(
+        {name: np.full_like(table, 2**30) for name, table in features.tables.items()}, features.offsets
+    )
+    async with connected(triton.address) as encoder:
+        results = await asyncio.gather(*map(encoder.encode, [features] * 6 + [bad, features]), return_exceptions=True)
+        assert isinstance(results.pop(6), TritonUnavailable)
+        assert all(is_right(features, scores) for scores in results)
+        assert encoder.ready and encoder.errors == ["failed"] * 3
+
+
+def test_the_served_model_loads_neither_numba_nor_kiwi(triton):
+    mapped = {Path(m.path).as_posix() for child in psutil.Process(triton.pid).children() for m in child.memory_maps()}
+    assert any("onnxruntime" in path for path in mapped)
+    assert not [path for path in mapped if any(name in path for name in ("numba", "kiwi", "torch"))]
+
+
+@run
+async def test_without_triton_it_is_unready_and_gives_up_at_the_deadline(pipeline, features):
+    [port] = free_ports(1)
+    async with connected(f"127.0.0.1:{port}") as encoder:
+        assert not encoder.ready
+        empty = pipeline.prepare([Span(" ")], OPTIONS)
+        assert pipeline.decode(empty, await encoder.encode(empty.features)).errors
+        deadline = soon()
+        with pytest.raises(TritonUnavailable, match=f"127.0.0.1:{port}"):
+            await encoder.encode(features, deadline)
+        assert time.monotonic() >= deadline and encoder.errors == ["unavailable"]
+        waiting = asyncio.create_task(encoder.encode(features, soon(3600)))
+        await asyncio.sleep(0)
+    with pytest.raises(TritonUnavailable):
+        await waiting
+
+
+@run
+async def test_batches_wait_out_a_restart(features, is_right):
+    with Triton() as server:
+        async with connected(server.address) as encoder:
+            server.signal(signal.SIGSTOP)
+            batches = [asyncio.create_task(encoder.encode(features, soon(300))) for _ in range(8)]
+            await asyncio.sleep(0.2)
+            server.kill()
+            await until(lambda: not encoder.ready)
+            await asyncio.to_thread(server.start)
+            assert all(is_right(features, scores) for scores in await asyncio.gather(*batches))
+            assert encoder.ready and "unavailable" in encoder.errors
+
+
+@run
+async def test_a_frozen_replica_loses_its_calls_to_another(triton, features, is_right, monkeypatch):
+    monkeypatch.setattr(triton_replica, "CALL_SECONDS", 3600)
+    with Triton() as frozen:
+        async with connected(frozen.address, triton.address) as encoder:
+            await until_used(frozen, encoder, features)
+            await until_used(triton, encoder, features)
+            frozen.signal(signal.SIGSTOP)
+            results = await asyncio.gather(*(encoder.encode(features, soon(120)) for _ in range(8)))
+            assert all(is_right(features, scores) for scores in results) and "timeout" in encoder.errors
+            frozen.signal(signal.SIGCONT)
+            await until_used(frozen, encoder, features)
+
+
+@run
+async def test_replicas_follow_dns(triton, features, monkeypatch):
+    hosts, resolve = [], socket.getaddrinfo
+
+    def getaddrinfo(host, *arguments, **options):
+        if host == "triton.test" and not hosts:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        names = hosts if host == "triton.test" else [host]
+        return [entry for name in names for entry in resolve(name, *arguments, **options)]
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    monkeypatch.setattr("yeonri.encoders.triton.RESOLVE_SECONDS", 0.05)
+    with Triton(host="127.0.0.2", port=triton.port) as second:
+        async with connected(f"triton.test:{triton.port}") as encoder:
+            assert not encoder.ready and encoder.errors == ["dns"]
+            hosts.append(triton.host)
+            await until_used(triton, encoder, features)
+            hosts.append(second.host)
+            await until_used(second, encoder, features)
+
+            hosts.remove(triton.host)
+            await until(lambda: triton.address not in encoder._replicas)
+            hosts.clear()  # DNS fails: the last answer stands
+            await until(lambda: encoder.errors == ["dns", "dns"])
+            calls = triton.metric(CALLS)
+            await until_used(second, encoder, features)
+            assert triton.metric(CALLS) == calls
+
+
+@run
+async def test_another_model_is_never_used(triton, features, tmp_path):
+    async with connected(triton.address, model=twin_model(tmp_path / "twin")) as encoder:
+        assert not encoder.ready and encoder.errors == ["wrong_model"]
+        with pytest.raises(TritonUnavailable, match="another model"):
+            await encoder.encode(features, soon())
+
+
+@run
+async def test_a_model_swapped_between_checks_is_caught_by_the_call(features, tmp_path, monkeypatch):
+    with Triton() as server:
+        async with connected(server.address) as encoder:
+            [replica] = encoder._replicas.values()
+            monkeypatch.setattr(replica, "check", lambda: asyncio.sleep(0))
+            await asyncio.sleep(0.1)
+            server.export(twin_model(tmp_path / "twin"))
+            await asyncio.to_thread(server.restart)
+            await replica._channel.channel_ready()
+            assert encoder.ready
+            with pytest.raises(TritonUnavailable, match="another model"):
+                await encoder.encode(features, soon(3))
+            assert not encoder.ready and encoder.errors == ["wrong_model"]
+
+
+@run
+async def test_each_gateway_pins_its_own_version(features, is_right, tmp_path):
+    twin = twin_model(tmp_path / "twin")
+    old, new = write_repository(Model.open(), tmp_path / "a", instances=1), tmp_path / "b"
+    shutil.move(write_repository(Model.open(twin), new) / "1", old / "2")
+    with Triton(repository=old.parent) as server:
+        for model, version in ((None, 1), (twin, 2)):
+            async with connected(server.address, model=model) as encoder:
+                assert is_right(features, await encoder.encode(features))
+                assert [replica.version for replica in encoder._replicas.values()] == [str(version)]
+                assert encoder.errors == []
+
+
+@run
+async def test_a_short_reply_is_refused(features, tmp_path):
+    code = """
+respond = TritonPythonModel._response
+TritonPythonModel._response = lambda self, scores: respond(self, scores.cut(0, max(len(scores) - 1, 0)))
+"""
+    with Triton(repository=repository_with(tmp_path, code)) as server:
+        async with connected(server.address) as encoder:
+            with pytest.raises(TritonUnavailable, match="bytes instead of"):
+                await encoder.encode(features, soon(3))
+            assert "bad_reply" in encoder.errors
+
+
+@run
+async def test_mutual_tls(features, is_right, tmp_path):
+    def certificate(name):
+        cert, key = tmp_path / f"{name}.pem", tmp_path / f"{name}.key"
+        command = [tool("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", f"/CN={name}"]
+        command += ["-addext", "subjectAltName=DNS:localhost", "-out", cert, "-keyout", key]
+        subprocess.run(command, check=True, capture_output=True)
+        return cert, key
+
+    (cert, key), client = certificate("server"), certificate("client")
+    arguments = ["--grpc-use-ssl-mutual=true", f"--grpc-server-cert={cert}", f"--grpc-server-key={key}"]
+    with Triton(arguments=[*arguments, f"--grpc-root-cert={client[0]}"]) as server:
+        target = f"localhost:{server.port}"
+        async with connected(target, tls=TritonTls(cert, *client)) as encoder:
+            assert is_right(features, await encoder.encode(features))
+        wrong_name = server.address, TritonTls(cert, *client)
+        for address, tls in [(target, None), (target, TritonTls(cert)), (target, TritonTls(None, *client)), wrong_name]:
+            async with connected(address, tls=tls) as encoder:
+                assert not encoder.ready
+
+
+@pytest.mark.parametrize("target", ["", "triton", ":8001", "a:b", "a:99999", "http://a:8001", "a:8001/v2", "a..b:1"])
+def test_a_bad_address_is_named(target):
+    with pytest.raises(InputError, match="HOST:PORT"):
+        TritonEncoder(Model.open(), [target])
+
+
+def test_bad_tls_files_are_named(tmp_path):
+    with pytest.raises(InputError, match=r"absent\.pem"):
+        TritonTls(tmp_path / "absent.pem").credentials()
+    with pytest.raises(InputError, match="its key"):
+        TritonTls(None, tmp_path / "cert.pem").credentials()
