@@ -1,56 +1,100 @@
-"""The encoder on a GPU: float16, a few padded shapes, and one CUDA graph for each."""
+"""The encoder on a GPU: float16, a few padded shapes, and a CUDA graph with pinned buffers for each."""
 
 import threading
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from yeonri.decoding.layout import FEATURE_SCALE
-from yeonri.encoders import output_offsets
-from yeonri.encoders.padding import Arrays, encode_in_groups, grid_of, padded
+from yeonri.encoders.eager import MOST_CELLS, WIDTHS, EagerEncoder
+from yeonri.encoders.padding import Arrays, grid_of
 from yeonri.errors import InputError
 from yeonri.model import Manifest, Model
-from yeonri.nn.layers import Tensors
-from yeonri.nn.network import INT8_OUTPUTS, Network, load_network
-from yeonri.options import MAX_WORDS
+from yeonri.nn.network import Network, load_network
 from yeonri.ragged import Ragged
 
-WIDTHS = (32, 64, 128, 256, MAX_WORDS + 8)
-MOST_CELLS = 1 << 15
+WORD_ROWS = tuple(1 << power for power in range(8, MOST_CELLS.bit_length()))
+ROWS_A_WORD = 4
+"""The room in every other table. Korean has about three syllables and two subwords a word."""
 
 
-class TorchEncoder:
-    """Runs a network as it is, on any device. Training scores its dev sets with this."""
+@dataclass
+class Bucket:
+    """One padded shape, which holds any sentences that leave a row of padding in each table."""
+
+    staging: dict[str, Tensor]
+    graph: torch.cuda.CUDAGraph | None = None
+    outputs: dict[str, Tensor] | None = None
+
+    def holds(self, features: Ragged) -> bool:
+        tables = features.tables.items()
+        return len(features) <= len(self.staging["grid"]) and all(len(t) < len(self.staging[n]) for n, t in tables)
+
+    def fill(self, features: Ragged) -> None:
+        inputs = {**features.tables, **grid_of(features.offsets["words"], self.staging["grid"].shape[1])}
+        for name, array in inputs.items():
+            buffer = self.staging[name].numpy()
+            buffer[: len(array)], buffer[len(array) :] = array, 0
+
+
+class CudaEncoder(EagerEncoder):
+    """On a CPU it pads in the same way but captures nothing, which is how its buckets are tested."""
 
     def __init__(self, network: Network, manifest: Manifest) -> None:
-        self.network, self.manifest = network, manifest
-        self.device = next(network.parameters()).device
+        super().__init__(network, manifest)
+        self._on_gpu = self.device.type == "cuda"
+        self._lock = threading.Lock()
+        self._buckets = {width: [self._bucket(width, rows) for rows in WORD_ROWS if rows >= width] for width in WIDTHS}
+        if self._on_gpu:
+            pool = torch.cuda.graph_pool_handle()
+            with torch.cuda.device(self.device):
+                for width in reversed(WIDTHS):  # largest first, so that the rest fit in its memory
+                    for bucket in reversed(self._buckets[width]):
+                        self._capture(bucket, pool)
 
-    def encode(self, batches: Sequence[Ragged]) -> list[Ragged]:
-        return encode_in_groups(batches, self.manifest, WIDTHS, MOST_CELLS, self._run)
+    def _bucket(self, width: int, rows: int) -> Bucket:
+        grid = min(4 * rows, MOST_CELLS) // width, width
+        shapes = {name: (rows * (1 if name == "words" else ROWS_A_WORD), n) for name, n in self.manifest.inputs.items()}
+        return Bucket(
+            {
+                name: torch.zeros(shape, dtype=torch.bool if name == "valid" else torch.int32, pin_memory=self._on_gpu)
+                for name, shape in {**shapes, "grid": grid, "valid": grid, "places": (rows,)}.items()
+            }
+        )
+
+    def _compute_staged(self, bucket: Bucket) -> dict[str, Tensor]:
+        return self._compute(
+            {name: tensor.to(self.device, non_blocking=True) for name, tensor in bucket.staging.items()}
+        )
+
+    @torch.inference_mode()
+    def _capture(self, bucket: Bucket, pool: torch.cuda._POOL_HANDLE) -> None:
+        self._compute_staged(bucket)  # libraries choose their kernels on a first call, which cannot be captured
+        bucket.graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(bucket.graph, pool, capture_error_mode="thread_local"):
+            bucket.outputs = self._compute_staged(bucket)
 
     @torch.inference_mode()
     def _run(self, features: Ragged, width: int) -> Arrays:
-        inputs = {**features.tables, **grid_of(features.offsets["words"], width)}
-        outputs = self._compute({name: torch.tensor(array, device=self.device) for name, array in inputs.items()})
-        return {name: outputs[name][:rows].cpu().numpy() for name, rows in self._rows(features).items()}
+        bucket = next((bucket for bucket in self._buckets[width] if bucket.holds(features)), None)
+        with self._lock:  # the graphs share their memory
+            if bucket is None:  # extraordinarily long words
+                return super()._run(features, width)
+            bucket.fill(features)
+            if bucket.graph:
+                bucket.graph.replay()
+            outputs = bucket.outputs or self._compute_staged(bucket)
+            # A copy that does not block lands in pinned memory from torch's pool, which the arrays then own.
+            copies = {
+                name: outputs[name][:rows].to("cpu", non_blocking=True) for name, rows in self._rows(features).items()
+            }
+            if self._on_gpu:
+                torch.cuda.current_stream(self.device).synchronize()
+        return {name: copy.numpy() for name, copy in copies.items()}
 
-    def _rows(self, features: Ragged) -> dict[str, int]:
-        return {name: int(offsets[-1]) for name, offsets in output_offsets(self.manifest, features).items()}
 
-    def _compute(self, inputs: Tensors) -> dict[str, Tensor]:
-        """The output tables, each followed by its padding. No shape depends on a value, as a graph requires."""
-        outputs = self.network.serve(inputs)
-        for name in outputs.keys() & INT8_OUTPUTS:
-            outputs[name] = (outputs[name].float() * FEATURE_SCALE).round().clamp(-128, 127).to(torch.int8)
-        if "arcs" in outputs:
-            used = (inputs["valid"][:, :, None] & inputs["valid"][:, None, :]).flatten()
-            cell = torch.arange(len(used), device=used.device)
-            before = used.cumsum(0) - used.long()
-            place = torch.where(used, before, len(used) - 1 - (cell - before))
-            arcs = outputs["arcs"].float().flatten()
-            outputs["arcs"] = torch.empty_like(arcs).scatter_(0, place, arcs)[:, None]
-        return outputs
+def open_cuda(model: Model, device: str) -> EagerEncoder:
+    if not torch.cuda.is_available():
+        raise InputError("torch sees no CUDA device: use the device `cpu`, or install a CUDA build of torch")
+    network = load_network(model).to(device, torch.float16)
+    return (CudaEncoder if network.capturable else EagerEncoder)(network, model.manifest)

@@ -128,7 +128,7 @@ class Compact(Network):
 def _ends(counts: Tensor) -> tuple[Tensor, Tensor]:
     """The first and last row of each run. An empty run, which is padding, gets the rows around it."""
     stops = counts.cumsum(0)
-    return stops - counts, stops - 1
+    return stops - counts, (stops - 1).clamp(min=0)
 
 
 def build(manifest: Manifest, settings: Mapping[str, Any]) -> Compact:

@@ -20,6 +20,8 @@ INT8_OUTPUTS = ("features", "entities")
 class Network(nn.Module, ABC):
     entity_units = "chars"
     """The input table whose rows entities are tagged over."""
+    capturable = True
+    """Whether it runs without reading a tensor back to the host, so that it can be a CUDA graph."""
 
     @abstractmethod
     def forward(self, inputs: Tensors) -> dict[str, Tensor]:

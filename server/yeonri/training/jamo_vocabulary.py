@@ -68,11 +68,3 @@ def cut_at_affixes(text: str, piece_starts: Sequence[int], morphemes: Sequence[A
         spaced = skip == 0 and (start == 0 or text[start - 1] == " ")
         if piece:
             yield subwords.AFTER_SPACE * spaced + piece
-
-
-def copy(model: Path, folder: Path) -> dict[str, int]:
-    """Reuse a model's vocabulary. Returns the same sizes as `learn`."""
-    for name in (TOKENIZER, SYLLABLES):
-        (folder / name).write_bytes((model / name).read_bytes())
-    syllables = json.loads((folder / SYLLABLES).read_bytes())
-    return {"subwords": Tokenizer.from_file(str(folder / TOKENIZER)).get_vocab_size(), "syllables": len(syllables) + 2}

@@ -1,97 +1,136 @@
-"""From corpora to a work folder that holds a vocabulary, a manifest and featurised sentences. Each step is kept."""
+"""From corpora to a work folder with a vocabulary, a manifest and featurised sentences. Finished steps are kept."""
 
+import json
 import os
 import random
 import shutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar
 
+from yeonri.columns import Span
 from yeonri.formats.corpora import read_corpus
-from yeonri.model import MANIFEST, Manifest
+from yeonri.model import CARD, GRAPH, HEADS, MANIFEST, NETWORK, Manifest, Model, Scheme
 from yeonri.text import normalise
 from yeonri.text.featurisers import open_featuriser
 from yeonri.text.morphemes import Analyser
 from yeonri.text.words import tokenize
-from yeonri.columns import Span
-from yeonri.training import jamo_vocabulary
+from yeonri.training import fine_tuning, jamo_vocabulary
 from yeonri.training.recipe import Recipe
 from yeonri.training.store import INDEX, write_store
-from yeonri.training.survey import Source, schemes_of, survey
+from yeonri.training.survey import Source, Survey, schemes_of, survey
 from yeonri.training.targets import labelled
 
 T = TypeVar("T")
-VOCABULARY = "vocabulary"
+VOCABULARY, PARTS = "vocabulary", "parts.json"
 CHUNK = 2000
 PARALLEL_BYTES = 20_000_000
 """Smaller corpora are done before more processes would have started."""
 
 
+@dataclass(frozen=True)
+class Part:
+    """One corpus under one scheme."""
+
+    source: int
+    scheme: int
+    rehearse_trees: bool = False
+    rehearse_entities: bool = False
+    """With either, the labels are the base model's rather than the corpus's."""
+
+
 def prepare(
-    recipe: Recipe, sources: Sequence[Source], work: Path, vocabulary: Path | None = None
+    recipe: Recipe, sources: Sequence[Source], work: Path, base: Model | None
 ) -> tuple[Manifest, list[tuple[Path, int]]]:
-    """Returns the manifest, and each store with its repeats. A corpus of entities alone goes under every scheme."""
-    paths = [source.path for source in sources]
-    if not (work / MANIFEST).exists():
-        sample_size = 0 if vocabulary else recipe.featuriser["sample"]
-        surveys = _map(partial(survey, sample_size=sample_size), [(path,) for path in paths], paths)
-        shutil.rmtree(work / VOCABULARY, ignore_errors=True)
-        (work / VOCABULARY).mkdir(parents=True)
-        if vocabulary:
-            sizes = jamo_vocabulary.copy(vocabulary, work / VOCABULARY)
-        else:
-            total = sum(found.sentences for found in surveys)
-            texts = [
-                text
-                for found in surveys
-                for text in random.Random(0).sample(
-                    found.sample, min(len(found.sample), -(-sample_size * found.sentences // total))
-                )
-            ]
-            sizes = jamo_vocabulary.learn(list(dict.fromkeys(texts)), recipe.featuriser, work / VOCABULARY)
-        featuriser = open_featuriser(work / VOCABULARY, recipe.featuriser, Analyser())
-        tables = featuriser.featurise(tokenize([Span("말")], split_punctuation=False), 0).features.tables
-        manifest = Manifest(
-            recipe=recipe.name,
-            normaliser=normalise.VERSION,
-            featuriser=recipe.featuriser,
-            network=recipe.network | sizes,
-            schemes=schemes_of(zip(sources, surveys, strict=True)),
-            entity_labels=sorted({label for found in surveys for label in found.entity_labels}),
-            inputs={name: table.shape[1] for name, table in tables.items()},
-        )
-        named = [
-            source.scheme or (found.usual_scheme if found.root_relations else "")
-            for source, found in zip(sources, surveys, strict=True)
-        ]
-        (work / "schemes.txt").write_text("\n".join(named), encoding="utf-8")
+    """Returns the manifest, and each store of sentences with its repeats."""
+    if not (work / PARTS).exists():
+        sample_size = 0 if base else recipe.featuriser["sample"]
+        surveys = _map(partial(survey, sample_size=sample_size), [(source.path,) for source in sources], sources)
+        manifest = _manifest(recipe, sources, surveys, work / VOCABULARY, base)
         (work / MANIFEST).write_text(manifest.to_json(), encoding="utf-8")
+        (work / f"{PARTS}.part").write_text(json.dumps([*map(asdict, _parts(sources, surveys, manifest, base))]))
+        (work / f"{PARTS}.part").replace(work / PARTS)
     manifest = Manifest.from_json((work / MANIFEST).read_text(encoding="utf-8"))
-    named = (work / "schemes.txt").read_text(encoding="utf-8").split("\n")
-    jobs = [
-        (source, index, work / "stores" / f"{number}-{index}")
-        for number, (source, name) in enumerate(zip(sources, named, strict=True))
-        for index, scheme in enumerate(manifest.schemes)
-        if name in ("", scheme.name)
-    ]
+    parts = [Part(**fields) for fields in json.loads((work / PARTS).read_bytes())]
+    jobs = [(sources[part.source], part, work / "stores" / str(number)) for number, part in enumerate(parts)]
     waiting = [job for job in jobs if not (job[2] / INDEX).exists()]
-    _map(partial(_featurise, manifest, work / VOCABULARY), waiting, [source.path for source, _, _ in waiting])
+    _map(partial(_featurise, manifest, work / VOCABULARY, base), waiting, [source for source, _, _ in waiting])
     return manifest, [(store, source.repeats) for source, _, store in jobs]
 
 
-def _featurise(manifest: Manifest, vocabulary: Path, source: Source, scheme: int, store: Path) -> None:
+def _manifest(
+    recipe: Recipe, sources: Sequence[Source], surveys: Sequence[Survey], vocabulary: Path, base: Model | None
+) -> Manifest:
+    """Decide the model's labels and shape, and write its vocabulary."""
+    schemes = schemes_of(zip(sources, surveys, strict=True))
+    entity_labels = sorted({label for found in surveys for label in found.entity_labels})
+    shutil.rmtree(vocabulary, ignore_errors=True)
+    if base:
+        shutil.copytree(
+            base.folder,
+            vocabulary,
+            copy_function=shutil.copyfile,
+            ignore=shutil.ignore_patterns(MANIFEST, NETWORK, GRAPH, HEADS, CARD),
+        )
+        return replace(
+            base.manifest,
+            network=base.manifest.network | {key: value for key, value in recipe.network.items() if "dropout" in key},
+            schemes=fine_tuning.merged_schemes(base.manifest, schemes),
+            entity_labels=fine_tuning.merged_labels(base.manifest.entity_labels, entity_labels),
+        )
+    vocabulary.mkdir()
+    share = recipe.featuriser["sample"] / sum(found.sentences for found in surveys)
+    wanted = ((found.sample, min(len(found.sample), int(share * found.sentences) + 1)) for found in surveys)
+    texts = dict.fromkeys(text for sample, count in wanted for text in random.Random(0).sample(sample, count))
+    sizes = jamo_vocabulary.learn(list(texts), recipe.featuriser, vocabulary)
+    featuriser = open_featuriser(vocabulary, recipe.featuriser, Analyser())
+    tables = featuriser.featurise(tokenize([Span("말")], split_punctuation=False), 0).features.tables
+    return Manifest(
+        recipe=recipe.name,
+        normaliser=normalise.VERSION,
+        featuriser=recipe.featuriser,
+        network=recipe.network | sizes,
+        schemes=schemes or [Scheme("sejong")],
+        entity_labels=entity_labels,
+        inputs={name: table.shape[1] for name, table in tables.items()},
+    )
+
+
+def _parts(sources: Sequence[Source], surveys: Sequence[Survey], manifest: Manifest, base: Model | None) -> list[Part]:
+    """A corpus of entities alone goes under every scheme, since word states differ between schemes."""
+    names = [found.scheme_for(source) for source, found in zip(sources, surveys, strict=True)]
+    taught = {name for name, found in zip(names, surveys, strict=True) if found.root_relations}
+    entities = bool(manifest.entity_labels) and not any(found.entity_labels for found in surveys)
+    parts = []
+    for index, scheme in enumerate(manifest.schemes):
+        parts += [Part(source, index) for source, name in enumerate(names) if name in (None, scheme.name)]
+        trees = bool(scheme.relations) and scheme.name not in taught
+        if base and (trees or entities):
+            parts += [Part(source, index, trees, entities) for source in range(len(sources))]
+    return parts
+
+
+def _featurise(
+    manifest: Manifest, vocabulary: Path, base: Model | None, source: Source, part: Part, store: Path
+) -> None:
     featuriser = open_featuriser(vocabulary, manifest.featuriser, Analyser())
     examples = read_corpus(source.path)
+    if base and (part.rehearse_trees or part.rehearse_entities):
+        scheme = manifest.schemes[part.scheme].name
+        examples = fine_tuning.rehearsal(
+            base, examples, scheme, trees=part.rehearse_trees, entities=part.rehearse_entities
+        )
     chunks = iter(lambda: list(islice(examples, CHUNK)), [])
-    write_store(store, (labelled(chunk, featuriser, manifest, scheme) for chunk in chunks))
+    write_store(store, (labelled(chunk, featuriser, manifest, part.scheme) for chunk in chunks))
 
 
-def _map(function: Callable[..., T], jobs: Sequence[tuple[Any, ...]], paths: Sequence[Path]) -> list[T]:
-    if len(jobs) < 2 or sum(path.stat().st_size for path in paths if path.is_file()) < PARALLEL_BYTES:
+def _map(function: Callable[..., T], jobs: Sequence[tuple[Any, ...]], sources: Sequence[Source]) -> list[T]:
+    if len(jobs) < 2 or sum(source.path.stat().st_size for source in sources) < PARALLEL_BYTES:
         return [function(*job) for job in jobs]
     with ProcessPoolExecutor(min(len(jobs), os.cpu_count() or 1), get_context("spawn")) as pool:
         return list(pool.map(function, *zip(*jobs, strict=True)))

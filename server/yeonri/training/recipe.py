@@ -1,4 +1,4 @@
-"""Recipes: the TOML files in `recipes/`, or a user's own. This module needs no training library."""
+"""Recipes: the TOML files in `recipes/`. This module needs no training library."""
 
 import tomllib
 from collections.abc import Iterable
@@ -25,12 +25,12 @@ def recipe_names() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.toml"))
 
 
-def read_recipe(name: str, *, cuda: bool = False, changes: Iterable[str] = ()) -> Recipe:
-    """A recipe, with its `[cuda.*]` tables if on a GPU, and then `changes` such as `network.layers=2`."""
+def read_recipe(name: str, *, variant: str = "", changes: Iterable[str] = ()) -> Recipe:
+    """A recipe, then its `[cuda.*]` or `[init.*]` tables if `variant` names them, then changes like `network.layers=2`."""
     if name not in recipe_names():
         raise InputError(f"unknown recipe {name!r}: choose from {', '.join(recipe_names())}")
     file = tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
-    tables = {table: file[table] | (file.get("cuda", {}).get(table, {}) if cuda else {}) for table in TABLES}
+    tables = {table: file[table] | file.get(variant, {}).get(table, {}) for table in TABLES}
     for change in changes:
         key, _, text = change.partition("=")
         table, _, setting = key.partition(".")

@@ -45,9 +45,10 @@ class Survey:
     sample: list[str] = field(default_factory=list)
     """Sentences drawn evenly from it, to learn a vocabulary from."""
 
-    @property
-    def usual_scheme(self) -> str:
-        """The scheme of a treebank that was given none."""
+    def scheme_for(self, source: Source) -> str | None:
+        """The scheme that was named, or else the one that the trees look like. Entities alone need none."""
+        if source.scheme or not self.root_relations:
+            return source.scheme
         return "ud" if self.splits_punctuation or "root" in self.root_relations else "sejong"
 
     def add(self, example: Example) -> None:
@@ -92,11 +93,11 @@ def schemes_of(surveys: Iterable[tuple[Source, Survey]]) -> list[Scheme]:
     """The schemes of the corpora, in order of first mention, each with every constraint that all its trees meet."""
     groups: dict[str, list[Survey]] = {}
     for source, found in surveys:
-        if source.scheme or found.root_relations:
-            groups.setdefault(source.scheme or found.usual_scheme, []).append(found)
+        if name := found.scheme_for(source):
+            groups.setdefault(name, []).append(found)
     upos = sorted({tag for group in groups.values() for found in group for tag in found.upos})
     schemes = []
-    for name, group in (groups or {"sejong": []}).items():
+    for name, group in groups.items():
         others = {relation for found in group for relation in found.relations}
         roots = {relation for found in group for relation in found.root_relations}
         projective = bool(roots) and all(found.projective for found in group)
