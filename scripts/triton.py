@@ -7,12 +7,15 @@ tensors under NumPy 2, so the model runs in a small venv that has NumPy 1.26 and
 """
 
 import argparse
+import contextlib
 import ctypes.util
 import os
+import signal
 import subprocess
 import sys
 import sysconfig
 import tempfile
+import time
 import venv
 import zipfile
 from pathlib import Path
@@ -82,6 +85,28 @@ def environment() -> dict[str, str]:
     }
 
 
+def dead_children(parent: int) -> set[str]:
+    dead = set()
+    for path in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (path / "stat").read_bytes().rpartition(b")")[2].split()[:2] == [b"Z", b"%d" % parent]:
+                dead.add(path.name)
+    return dead
+
+
+def watch(server: int) -> None:
+    """Stop Triton when a model's process dies. It would go on passing every health check and failing calls."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    dead: set[str] = set()
+    while os.getppid() == server:
+        before, dead = dead, dead_children(server)
+        if before & dead:  # seen twice, so it is not a model being unloaded
+            print("A model's process died: stopping Triton", file=sys.stderr, flush=True)
+            os.kill(server, signal.SIGTERM)
+            return
+        time.sleep(1)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
@@ -104,9 +129,14 @@ def main() -> None:
     command = [program, f"--model-repository={options.repository.resolve()}"]
     # The config is complete, and completing it would start the model's Python once more.
     command += [f"--backend-directory={HOME / SERVER / 'backends'}", "--disable-auto-complete-config"]
+    command += ["--exit-timeout-secs=10"]  # a stuck call then fails while its gateway still has time to retry
     for service in ("grpc", "http", "metrics"):
         command += [f"--{service}-address={options.host}", f"--{service}-port={getattr(options, f'{service}_port')}"]
-    os.execve(program, command + others, environment())
+    variables, server = environment(), os.getpid()
+    if os.fork() == 0:
+        watch(server)
+    else:
+        os.execve(program, command + others, variables)
 
 
 if __name__ == "__main__":

@@ -288,6 +288,25 @@ TritonPythonModel._response = lambda self, scores: respond(self, scores.cut(0, m
 
 
 @run
+async def test_a_server_whose_encoder_breaks_for_good_stops(triton, features, is_right, tmp_path):
+    code = """
+from yeonri.encoders.onnx import OnnxEncoder
+encode = OnnxEncoder.encode
+
+def encode_once(self, batches):
+    OnnxEncoder.encode = None
+    return encode(self, batches)
+
+OnnxEncoder.encode = encode_once
+"""
+    with Triton(repository=repository_with(tmp_path, code)) as server:
+        async with connected(server.address, triton.address) as encoder, asyncio.timeout(90):
+            while server.running:
+                assert is_right(features, await encoder.encode(features))
+                await asyncio.sleep(0.05)
+
+
+@run
 async def test_mutual_tls(features, is_right, tmp_path):
     def certificate(name):
         cert, key = tmp_path / f"{name}.pem", tmp_path / f"{name}.key"

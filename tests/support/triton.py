@@ -79,6 +79,10 @@ class Triton:
     def pid(self):
         return self._process.pid
 
+    @property
+    def running(self):
+        return self._process is not None and self._process.poll() is None
+
     def signal(self, number):
         """Signal the server and its Python processes."""
         with contextlib.suppress(ProcessLookupError):

@@ -1,8 +1,10 @@
 """The model that Triton's Python backend runs. It works under NumPy 1.26 and imports neither Numba nor Kiwi."""
 
+import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import triton_python_backend_utils as backend
 
 from yeonri.encoders import open_encoder
@@ -17,6 +19,7 @@ class TritonPythonModel:
         model = Model.open(folder if folder.exists() else None)
         on_gpu = args["model_instance_kind"] == "GPU"
         self._manifest = model.manifest
+        self._known_good: Ragged | None = None
         self._encoder = open_encoder(model, f"cuda:{args['model_instance_device_id']}" if on_gpu else "cpu")
 
     def execute(self, requests: list[Any]) -> list[Any]:
@@ -40,12 +43,24 @@ class TritonPythonModel:
 
     def _encode(self, batches: list[Ragged]) -> list[Any]:
         try:
-            return [self._response(scores) for scores in self._encoder.encode(batches)]
+            results = self._encoder.encode(batches)
+            self._known_good = self._known_good or batches[0].take(np.array([0]))
+            return [self._response(scores) for scores in results]
         except Exception as error:
+            self._exit_if_broken()
             if len(batches) == 1:
                 return [_failure(error, backend.TritonError.INTERNAL)]
         # One bad call must not fail those that it happened to be batched with.
         return [response for batch in batches for response in self._encode([batch])]
+
+    def _exit_if_broken(self) -> None:
+        """After some CUDA errors nothing works again in this process, so the server must be restarted."""
+        try:
+            if self._known_good:
+                self._encoder.encode([self._known_good])
+        except Exception as error:
+            backend.Logger.log_error(f"the encoder now fails on a sentence that it had encoded: {error}")
+            os._exit(1)
 
     def _response(self, scores: Ragged) -> Any:
         tensors = {**scores.tables, HASH: digest(self._manifest)}
