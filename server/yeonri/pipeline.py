@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from yeonri.columns import Columns, Span
-from yeonri.decoding.batch import BatchDecoder
+from yeonri.decoding.batch import open_decoder
 from yeonri.encoders import Encoder
 from yeonri.model import Model
 from yeonri.options import Options
@@ -43,7 +43,7 @@ class Pipeline:
         self.analyser = analyser
         self.splitter = Splitter(analyser)
         self._featuriser = open_featuriser(model.folder, model.manifest.featuriser, analyser)
-        self._decoder = BatchDecoder.open(model)
+        self._decoder = open_decoder(model)
 
     @classmethod
     def open(

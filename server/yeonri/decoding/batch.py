@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from typing import Self
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -46,10 +45,6 @@ class BatchDecoder:
         if not self._only_constraints:
             self._entity_transitions += weights["entity_transitions"] * FEATURE_SCALE
 
-    @classmethod
-    def open(cls, model: Model) -> Self:
-        return cls(model.manifest, load_file(model.folder / HEADS))
-
     def trees(
         self, scores: Ragged, order: Array, word_offsets: Array, scheme: int, decoder: Decoder
     ) -> dict[str, Array]:
@@ -86,6 +81,15 @@ class BatchDecoder:
         lasts = ((tags[:-1] > 0) & ~continues[1:]).nonzero()[0]
         bounds = firsts.searchsorted(unit_offsets)
         return bounds[1:] - bounds[:-1], firsts, lasts, tags[firsts] >> 1
+
+
+def open_decoder(model: Model) -> BatchDecoder:
+    weights = load_file(model.folder / HEADS)
+    if model.manifest.network["kind"] == "arc_standard":
+        from yeonri.decoding.arc_standard import ArcStandardDecoder
+
+        return ArcStandardDecoder(model.manifest, weights)
+    return BatchDecoder(model.manifest, weights)
 
 
 def _fixed(table: Array) -> Array:
