@@ -10,6 +10,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
+from urllib.request import ProxyHandler, build_opener
 
 import yaml
 
@@ -43,12 +44,19 @@ def eventually(check, seconds=120):
             time.sleep(0.3)
 
 
+def get(port, path, body=None):
+    return build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}{path}", body, timeout=60).read()
+
+
 @contextlib.contextmanager
-def running(command, log, **options):
+def running(command, log, grace=0, **options):
     with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output, **options) as process:
         try:
             yield process
         finally:
+            process.terminate()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(grace)
             process.kill()
 
 
