@@ -10,5 +10,5 @@ SLOTS = 7
 left child of b0. The root stands in for a missing one."""
 NEAREST, FARTHEST = -4, 18
 DISTANCES = FARTHEST - NEAREST + 2
-"""It also sees how far s0 is from b0, and s1 from s0, clipped. Distance index 0 means that one of the two is missing."""
+"""It also sees how far s0 is from b0, and s1 from s0, clipped. Index 0 means that one of the two is missing."""
 VIEW = SLOTS + 2

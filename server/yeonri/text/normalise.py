@@ -22,8 +22,9 @@ _visible = regex.compile(rf"[^\s\x1c-\x1f{_INVISIBLE}]", regex.V1)
 # Characters that normalisation leaves alone and that never join a neighbour.
 _PLAIN = "!-~¡-¬®-ɏ‐-‧‰-⁞←-⋿①-◿、-〃〈-〟ぁ-ゖァ-ヺㄱ-ㅣㆍ㈀-㏿一-鿿가-힣"
 _unusual = re.compile(f"[^ {_PLAIN}]")
+_GRAPHEME = rf"\X(?:{_INVISIBLE}{{1,8}}(?=[\p{{M}}\u1161-\u11ff])\X)*"  # even if something invisible interrupts it
 # A plain run stops short of a last character that something unusual may be about to join.
-_piece = regex.compile(rf"([{_PLAIN}]+(?![^\s{_PLAIN}]))|([\s\x1c-\x1f]+)|{_INVISIBLE}|(\X)", regex.V1)
+_piece = regex.compile(rf"([{_PLAIN}]+(?![^\s{_PLAIN}]))|([\s\x1c-\x1f]+)|{_INVISIBLE}|({_GRAPHEME})", regex.V1)
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 

@@ -102,8 +102,7 @@ def _mark_starts(
             if alphanumeric[at] | (code == PERCENT) | (code == UNDERSCORE):
                 kind = letter
             elif ((code == STOP) | (code == COMMA)) and first < at < stop - 1:
-                if ZERO <= codes[at - 1] <= NINE and ZERO <= codes[at + 1] <= NINE:
-                    kind = letter
+                kind = letter if ZERO <= codes[at - 1] <= NINE and ZERO <= codes[at + 1] <= NINE else kind
             spaced[at] = at == first or codes[at - 1] == SPACE
             pieces[at] = spaced[at] | (kind == other) | (kind != previous)
             previous = kind
