@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 
 import yeonri
-from support.trees import of_heads, refused, sentence, trees
+from support.handmade import of_heads, refused, sentence, trees
 from yeonri import Document, Entity, InputError, Morpheme, Word
 
 ROWS = """민수가 4 NP_SBJ 민수/NNP+가/JKS

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from support.handmade import refused, sentence
 from support.tools import missing
-from support.trees import refused, sentence
 from yeonri import Document
 
 try:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import yeonri
-from support.trees import refused, sentence, trees
+from support.handmade import refused, sentence, trees
 
 
 def both(rows):

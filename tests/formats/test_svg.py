@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from support.trees import of_heads, of_one_word, refused, sentence, trees
+from support.handmade import of_heads, of_one_word, refused, sentence, trees
 from yeonri.formats.svg import render, render_many
 
 EXAMPLE = sentence(

@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from wcwidth import wcswidth
 
-from support.trees import of_heads, of_one_word, refused, sentence, trees
+from support.handmade import of_heads, of_one_word, refused, sentence, trees
 from yeonri.formats.terminal import render
 
 EXAMPLE = sentence(
