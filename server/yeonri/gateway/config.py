@@ -44,3 +44,6 @@ class Config:
     drain_delay: float = 0.0
     drain_timeout: float = 25.0
     log_level: str = "info"
+
+    def address(self, port: int) -> str:
+        return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"

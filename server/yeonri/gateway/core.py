@@ -1,0 +1,161 @@
+"""The gateway without its transports: checks a request, admits it, and has it parsed."""
+
+import asyncio
+import hmac
+import time
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import Any, cast
+
+from yeonri.columns import Span
+from yeonri.errors import InputError
+from yeonri.gateway import metrics
+from yeonri.gateway.admission import Admission
+from yeonri.gateway.batcher import Batcher
+from yeonri.gateway.config import MAX_ITEMS, Config
+from yeonri.gateway.engine import Engine
+from yeonri.gateway.failures import Failure
+from yeonri.gateway.jobs import Job, Request
+from yeonri.options import DECODERS, MAX_CHARACTERS, MAX_WORDS, Decoder, Options, Split
+
+QUICK_WORK = 4500
+"""A caller with no more than this outstanding is interactive. Its work has a queue and threads of its own."""
+
+
+class Gateway:
+    """Used on the event loop alone."""
+
+    def __init__(self, engine: Engine, config: Config) -> None:
+        self.config = config
+        self.manifest = engine.pipeline.model.manifest
+        self.draining = False
+        """Told to stop, and so not ready."""
+        self.closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        """Done once it takes no more work."""
+        self.calls = self.streams = 0
+        self._engine = engine
+        self._keys = [key.encode() for key in config.api_keys]
+        self._options = lru_cache(1024)(self._resolve)
+        self._admissions = {name: Admission(name, config.queue_characters) for name in metrics.QUEUES}
+        self._batchers = {
+            name: Batcher(name, engine.run, threads=config.threads, budget=config.batch_characters)
+            for name in metrics.QUEUES
+        }
+
+    @property
+    def ready(self) -> bool:
+        return self._engine.ready and not self.draining
+
+    def describe(self) -> dict[str, Any]:
+        layers = {
+            "trees": any(scheme.relations for scheme in self.manifest.schemes),
+            "entities": bool(self.manifest.entity_labels),
+            "morphemes": not self.config.no_morphemes,
+        }
+        return {
+            "schemes": [scheme.name for scheme in self.manifest.schemes],
+            "decoders": list(DECODERS),
+            "layers": [name for name, present in layers.items() if present],
+            "limits": {
+                "message_bytes": self.config.max_message_bytes,
+                "message_items": MAX_ITEMS,
+                "sentence_characters": MAX_CHARACTERS,
+                "sentence_words": MAX_WORDS,
+                "streams": self.config.max_streams,
+            },
+            "content_hash": self.manifest.content_hash,
+        }
+
+    def authenticate(self, authorization: str) -> None:
+        """Check the value of an `authorization` header."""
+        scheme, _, key = authorization.partition(" ")
+        given = key.strip().encode(errors="replace") if scheme.lower() == "bearer" else b""
+        if self._keys and not any(hmac.compare_digest(given, known) for known in self._keys):
+            problem = "the API key is not valid" if given else "this gateway needs an API key"
+            raise Failure("unauthenticated", f"{problem}: send it as `authorization: Bearer KEY`")
+
+    def job(self, request: Request, timeout: float | None = None) -> Job:
+        """Check a request. Nothing is spent on its text until it has been admitted."""
+        if len(request.items) > MAX_ITEMS:
+            raise InputError(f"the request has {len(request.items):,} items, over the limit of {MAX_ITEMS:,}")
+        names = request.scheme[:200], request.decoder[:40], request.split[:40]
+        options, split = self._options(*names, request.trees, request.entities, request.morphemes)
+        return Job(request, options, self._sentences(request, split), timeout)
+
+    async def call(self, job: Job) -> list[Any]:
+        """The rendered pieces of a request that is refused at once unless there is room for it."""
+        if self.closed.done() or not self._engine.ready:
+            reason = "it is shutting down" if self.draining else "no Triton replica answers with its model"
+            raise Failure("unavailable", f"the gateway is not ready: {reason}")
+        queue = _queue_for(job.work)
+        if not self._admissions[queue].admit(job.work, streamed=False):
+            raise Failure("overloaded", "the gateway is overloaded: try again shortly, or use a stream, which waits")
+        self._start(job, queue, streamed=False)
+        self.calls += 1
+        try:
+            result = await job.future
+        finally:
+            self.calls -= 1
+        if isinstance(result, Failure):
+            raise result
+        return result
+
+    async def enqueue(self, job: Job, backlog: int) -> None:
+        """Start a stream's job once there is room. `backlog` is the stream's work that is not yet answered."""
+        queue = _queue_for(backlog + job.work)
+        if not self._admissions[queue].admit(job.work, streamed=True):
+            await self._admissions[queue].wait(job.work)
+        self._start(job, queue, streamed=True)
+
+    async def idle(self, seconds: float) -> bool:
+        """Wait at most this long for every call and stream to end."""
+        deadline = time.monotonic() + seconds
+        while (self.calls or self.streams) and time.monotonic() < deadline:
+            await asyncio.sleep(0.01)
+        return not (self.calls or self.streams)
+
+    async def close(self) -> None:
+        await self._engine.close()
+        for batcher in self._batchers.values():
+            await asyncio.to_thread(batcher.close)
+
+    def _start(self, job: Job, queue: str, *, streamed: bool) -> None:
+        job.release = partial(self._admissions[queue].release, job.work, streamed=streamed)
+        self._batchers[queue].submit(job)
+
+    def _resolve(
+        self, scheme: str, decoder: str, split: str, trees: bool | None, entities: bool | None, morphemes: bool | None
+    ) -> tuple[Options, Split]:
+        """The options that a batch shares, with defaults spelt out so that equal requests batch together."""
+        if morphemes and self.config.no_morphemes:
+            raise InputError("this gateway has no morphemes: it was started with --no-morphemes")
+        options = Options(
+            scheme=self.manifest.schemes[self.manifest.scheme_index(scheme or None)].name,
+            decoder=cast(Decoder, decoder or "dual"),
+            trees=trees is not False,
+            entities=entities is not False,
+            morphemes=morphemes is not False and not self.config.no_morphemes,
+        )
+        return options, Options(split=cast(Split, split or "auto")).split
+
+    def _sentences(self, request: Request, split: Split) -> Iterator[tuple[int, Span]]:
+        if request.kind == "sentences":
+            return enumerate(map(Span, request.items))
+        if request.kind == "words":
+            return enumerate(Span.from_words(*item) for item in request.items)
+        splitter = self._engine.pipeline.splitter
+        return ((item, span) for item, text in enumerate(request.items) for span in splitter.split(text, split))
+
+
+def _queue_for(work: int) -> str:
+    return "quick" if work <= QUICK_WORK else "bulk"
+
+
+def record(transport: str, outcome: str, job: Job | None) -> None:
+    """Count a request that has ended."""
+    now = time.monotonic()
+    if job and outcome == "ok":
+        metrics.REQUEST_SECONDS_BY[transport].observe(now - job.arrived)
+    elif job and outcome == "cancelled" and now > job.deadline - 0.01:
+        outcome = "expired"  # a caller whose deadline passes cancels, by its own clock
+    metrics.REQUESTS_BY[transport, outcome].inc()

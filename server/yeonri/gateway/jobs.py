@@ -1,0 +1,124 @@
+"""A request on its way through the gateway."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from yeonri.columns import Columns, Span
+from yeonri.gateway.failures import Failure
+from yeonri.options import Options
+
+REQUEST_WORK = 64
+ITEM_WORK = 8
+"""What a request and an item cost beyond their characters, so that empty ones are not free."""
+
+
+class Piece(NamedTuple):
+    """The results for the sentences of one request that one batch held."""
+
+    first: int
+    """How many sentences of the request come before these."""
+    items: list[int]
+    """For each sentence, the item that it came from."""
+    spans: list[Span]
+    columns: Columns
+
+
+@dataclass(slots=True)
+class Request:
+    """What a transport hands over. Empty and None stand for the defaults."""
+
+    kind: Literal["documents", "sentences", "words"]
+    items: Sequence[Any]
+    """Texts, or for `words` the arguments of `Span.from_words`."""
+    characters: int
+    render: Callable[[Piece], Any]
+    """Puts a piece in the transport's form. It runs on the batch's thread."""
+    scheme: str = ""
+    decoder: str = ""
+    split: str = ""
+    trees: bool | None = None
+    entities: bool | None = None
+    morphemes: bool | None = None
+    whole: bool = False
+    """Whether all its sentences must be in one piece."""
+
+    @property
+    def work(self) -> int:
+        return self.characters + ITEM_WORK * len(self.items) + REQUEST_WORK
+
+
+@dataclass(slots=True, eq=False)
+class Part:
+    """A job's share of one batch."""
+
+    job: "Job"
+    first: int
+    items: list[int] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    size: int = 0
+    last: bool = False
+    result: Any = None
+    """The rendered piece, or a `Failure`."""
+
+
+class Job:
+    """One batch thread at a time may `take` from it. Everything else happens on the event loop."""
+
+    __slots__ = (
+        *("_ahead", "_handed_out", "_pieces", "_sentences", "_settled"),
+        *("arrived", "deadline", "future", "options", "release", "render", "taken", "whole", "work"),
+    )
+
+    def __init__(
+        self, request: Request, options: Options, sentences: Iterator[tuple[int, Span]], timeout: float | None
+    ) -> None:
+        self.options = options
+        self.work, self.render, self.whole = request.work, request.render, request.whole
+        self.arrived = time.monotonic()
+        self.deadline = math.inf if timeout is None else self.arrived + timeout
+        self.future: asyncio.Future[list[Any] | Failure] = asyncio.get_running_loop().create_future()
+        """The rendered pieces in order, or why there are none. Cancelling it drops the rest of the work."""
+        self.release: Callable[[], None] | None = None
+        """Called once no batch holds any of it."""
+        self.taken = 0
+        self._sentences = sentences
+        self._ahead: tuple[int, Span] | None = None
+        self._pieces: dict[int, Any] = {}
+        self._settled = 0
+        self._handed_out = False
+
+    def take(self, part: Part, room: float) -> None:
+        """Move sentences into `part` until they fill `room`. Documents are split here, as far as is needed."""
+        if self.future.done():
+            raise Failure("cancelled", "the caller has gone")
+        if time.monotonic() >= self.deadline:
+            raise Failure("expired", "the deadline passed while the request was queued")
+        ahead, size = self._ahead or next(self._sentences, None), 0
+        while ahead and (size < room or self.whole):
+            item, span = ahead
+            part.items.append(item)
+            part.spans.append(span)
+            size += len(span.text) + ITEM_WORK
+            ahead = next(self._sentences, None)
+        self._ahead, part.size, part.last = ahead, size, ahead is None
+        self.taken += len(part.spans)
+
+    def settle(self, part: Part) -> None:
+        """Accept a finished part. Parts may come in any order."""
+        if isinstance(part.result, Failure):
+            if not self.future.done():
+                self.future.set_result(part.result)
+        elif part.spans:
+            self._pieces[part.first] = part.result
+        self._settled += len(part.spans)
+        self._handed_out |= part.last
+        if self._handed_out and self._settled == self.taken:
+            if not self.future.done():
+                self.future.set_result([self._pieces[first] for first in sorted(self._pieces)])
+            if release := self.release:
+                self.release = None
+                release()
