@@ -14,6 +14,7 @@ from yeonri.v1.parser_pb2_grpc import ParserServiceStub
 
 File = str | PathLike[str]
 
+CODES = {code.value[0]: code for code in grpc.StatusCode}
 RETRYABLE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.RESOURCE_EXHAUSTED, grpc.StatusCode.CANCELLED)
 
 CHANNEL_OPTIONS = (

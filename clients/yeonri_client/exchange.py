@@ -12,15 +12,13 @@ import grpc
 from yeonri.options import Overrides
 from yeonri.v1 import parser_pb2 as pb
 from yeonri.v1.parser_pb2_grpc import ParserServiceStub
-from yeonri_client.connections import RETRYABLE, Connections, ServerError
+from yeonri_client.connections import CODES, RETRYABLE, Connections, ServerError
 from yeonri_client.messages import Item, Message, kind_of, size_of
 
 MESSAGE_SIZE = 16_000
 """In characters. No gateway's limit is below this many in bytes, so only a lone item can be too large."""
 STREAM_MESSAGES = 8
 """Unanswered messages on one stream."""
-
-_CODES = {code.value[0]: code for code in grpc.StatusCode}
 
 
 @dataclass(slots=True)
@@ -190,7 +188,7 @@ class Exchange:
             self._connections.answered = True
             message = stream.unanswered.popleft()
             if reply.HasField("error"):
-                self._retry(message, _CODES.get(reply.error.code, grpc.StatusCode.UNKNOWN), reply.error.message)
+                self._retry(message, CODES.get(reply.error.code, grpc.StatusCode.UNKNOWN), reply.error.message)
             else:
                 message.outcome = reply
             self._notify()
