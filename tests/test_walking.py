@@ -69,7 +69,7 @@ CASES = {
         ["회사", "공장"],
     ),
     "short negation and a contraction": (
-        """난 3 NP_SBJ 3 dislocated 나/NP+ᆫ/JX
+        """난 3 NP_SBJ 3 dislocated 나/NP+ㄴ/JX
         안 3 AP 3 advmod 안/MAG
         먹는다 0 VP 0 root 먹/VV+는다/EF""",
         ["not 먹다(subject=나, 안|)"],
@@ -133,7 +133,7 @@ CASES = {
     ),
     "relative clauses": (
         """민수가 2 NP_SBJ 2 nsubj 민수/NNP+가/JKS
-        만든 3 VP_MOD 3 acl 만들/VV+ᆫ/ETM
+        만든 3 VP_MOD 3 acl 만들/VV+ㄴ/ETM
         빵을 4 NP_OBJ 4 obj 빵/NNG+을/JKO
         먹은 5 VP_MOD 5 acl 먹/VV+은/ETM
         개가 6 NP_SBJ 6 nsubj 개/NNG+가/JKS
@@ -159,7 +159,7 @@ CASES = {
     "the copula and an adjective": (
         """서울은 4 NP_SBJ 4 dislocated 서울/NNP+은/JX
         한국의 4 NP_MOD 4 nmod 한국/NNP+의/JKG
-        큰 4 VP_MOD 4 amod 크/VA+ᆫ/ETM
+        큰 4 VP_MOD 4 amod 크/VA+ㄴ/ETM
         도시이다 0 VNP 0 root 도시/NNG+이/VCP+다/EF""",
         ["크다(subject=도시)", "이다(subject=서울, complement=한국의 큰 도시)"],
         ["서울", "한국의 큰 도시"],
@@ -178,6 +178,23 @@ CASES = {
         말했다 0 VP 3 conj 말/NNG+하/XSV+었/EP+다/EF""",
         ["높다(subject=물가)", "말하다(subject=그, complement=물가가 높다고)"],
         ["그", "물가"],
+    ),
+    "an announcement": (
+        """경찰은 4 NP_SBJ 4 dislocated 경찰/NNG+은/JX
+        그를 3 NP_OBJ 3 obj 그/NP+를/JKO
+        잡았다고 4 VP_AJT 4 ccomp 잡/VV+었/EP+다고/EC
+        밝혔다 0 VP 0 root 밝히/VV+었/EP+다/EF""",
+        ["잡다(subject=경찰, object=그)", "밝히다(subject=경찰, complement=그를 잡았다고)"],
+        ["경찰", "그"],
+    ),
+    "a clause of time": (
+        """그는 5 NP_SBJ 5 dislocated 그/NP+는/JX
+        밥을 3 NP_OBJ 3 obj 밥/NNG+을/JKO
+        먹은 4 VP_MOD 4 acl 먹/VV+은/ETM
+        뒤에 5 NP_AJT 5 obl 뒤/NNG+에/JKB
+        잤다 0 VP 0 root 자/VV+었/EP+다/EF""",
+        ["먹다(subject=그, object=밥)", "자다(subject=그, 밥을 먹은 뒤|에)"],
+        ["그", "밥", "뒤"],
     ),
     "a verb as postposition, and a passive": (
         """법이 4 NP_SBJ 4 nsubj 법/NNG+이/JKS
@@ -219,12 +236,12 @@ def test_brackets_stay_only_in_pairs():
     sejong = sentence(
         """“한국(韓國)은 3 NP_SBJ “/SS+한국/NNP+(/SS+韓國/SH+)/SS+은/JX
         '봄'을 3 NP_OBJ '/SS+봄/NNG+'/SS+을/JKO
-        기다린다.” 0 VP 기다리/VV+ᆫ다/EF+./SF+”/SS"""
+        기다린다.” 0 VP 기다리/VV+ㄴ다/EF+./SF+”/SS"""
     )
     ud = sentence(
         """“ 2 punct “/SS; ~한국 11 dislocated 한국/NNP; ~( 4 punct (/SS; ~韓國 2 appos 韓國/SH; ~) 4 punct )/SS
         ~은 2 case 은/JX; ' 8 punct '/SS; ~봄 11 obj 봄/NNG; ~' 8 punct '/SS; ~을 8 case 을/JKO
-        기다린다 0 root 기다리/VV+ᆫ다/EF; ~. 11 punct ./SF; ~” 11 punct ”/SS""",
+        기다린다 0 root 기다리/VV+ㄴ다/EF; ~. 11 punct ./SF; ~” 11 punct ”/SS""",
         scheme="ud",
     )
     for parsed in (sejong, ud):

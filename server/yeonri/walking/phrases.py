@@ -9,6 +9,7 @@ from yeonri.walking.units import Unit, units_of
 CONJUNCTS = {"CNJ", "conj"}
 NOUN_MODIFIERS = {"NP", "MOD", "DP", "compound", "nmod", "nummod", "det", "amod", "appos", "cc", *CONJUNCTS}
 CONJUNCTIONS = {"및", "또는", "혹은", "그리고"}
+RELATIVE_TIMES = {"때", "동안", "전", "후", "뒤", "이후", "직후", "다음", "경우"}
 BRACKETS = tuple(zip("([{<〈《「『【（“‘\"'", ")]}>〉》」』】）”’\"'", strict=True))
 
 
@@ -34,8 +35,8 @@ def argument(sentence: Sentence, unit: Unit) -> Phrase:
 def noun(sentence: Sentence, unit: Unit, after: int = -1) -> Phrase:
     """The unit's noun with the modifiers and conjuncts that begin beyond `after`."""
     start = _reach(unit, after=after)
-    bound = unit.core[0].tag == "NNB" and start == unit.core[0].start
-    if bound and after < 0:  # 것 and 때문 say nothing without their clause
+    bound = unit.core[0].tag == "NNB" or unit.core[0].form in RELATIVE_TIMES
+    if bound and start == unit.core[0].start and after < 0:  # 것 and 뒤 say nothing without their clause
         start = min([start, *(_leftmost(child) for child in unit.children if child.ending.tag in ("ETM", "ETN"))])
     members, waiting = [], [unit]
     while waiting:

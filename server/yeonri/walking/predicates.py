@@ -11,8 +11,10 @@ from yeonri.walking.phrases import argument, noun
 from yeonri.walking.roles import TIMES, Role, is_postposition, role_of
 from yeonri.walking.units import NOUNS, Unit, is_quoted, units_of
 
-COORDINATING = {"고", "며", "으며", "거나", "지만", "나", "으나", "는데", "은데", "ᆫ데", "ㄴ데"}
+COORDINATING = {"고", "며", "으며", "거나", "지만", "나", "으나", "는데", "은데", "ㄴ데"}
 SAME_SUBJECT = {"고", "며", "으며", "거나", "면서", "으면서", "려고", "으려고", "러", "으러", "고자", "다가"}
+ANNOUNCING = {"밝히다", "발표하다", "약속하다", "선언하다"}
+"""Verbs whose quoted clause is about the speaker unless it says otherwise: 경찰은 그를 구속했다고 밝혔다."""
 NEGATIVE_AUXILIARIES = {"않", "못하", "아니하", "못", "없"}
 CONTENT_NOUNS = {
     *("사실", "이유", "까닭", "방법", "방식", "과정", "결과", "목적", "가능성", "필요", "예정", "계획", "모습"),
@@ -82,6 +84,8 @@ def _clause(sentence: Sentence, unit: Unit) -> Clause:
         *found[Role.CLAUSE],
         *(inner for time in times for inner in time.children if inner.stem is not None),
     )
+    if clause.lemma in ANNOUNCING:
+        clause.linked += tuple(found[Role.COMPLEMENT])
     subjects, topics, objects, complements = (
         found[r] for r in (Role.SUBJECT, Role.TOPIC, Role.OBJECT, Role.COMPLEMENT)
     )

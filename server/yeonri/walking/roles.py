@@ -25,7 +25,7 @@ LABELLED = {
 }
 ADVERBIALS = {"AP", "advmod", "obl", "iobj", "advcl", "dislocated"}
 CASES = {"JKS": Role.SUBJECT, "JKC": Role.COMPLEMENT, "JKO": Role.OBJECT, "JKB": Role.ADVERBIAL, "JKG": Role.OTHER}
-CASELESS = {"은", "는", "ㄴ", "ᆫ", "도", "만", "조차", "마저", "란", "이란", "이야말로", "야말로", "밖에"}
+CASELESS = {"은", "는", "ㄴ", "도", "만", "조차", "마저", "란", "이란", "이야말로", "야말로", "밖에"}
 TIMES = {
     *("오늘", "어제", "내일", "올해", "지난해", "작년", "내년", "지금", "현재", "이제", "요즘", "최근", "오늘날"),
     *("이번", "이날", "당시", "처음", "원래", "때", "동안", "이후", "후", "뒤", "경우", "년", "월"),
@@ -39,7 +39,7 @@ def role_of(unit: Unit, predicate: Unit) -> Role:
         nearest = [child for child in predicate.children if child.function in ("nsubj", "csubj")][-1]
         if unit is nearest and (function == "csubj" or any(particle.tag == "JKC" for particle in particles)):
             return Role.COMPLEMENT
-    if function in LABELLED:
+    if function in LABELLED and not (function == "AJT" and is_quoted(unit)):
         return LABELLED[function]
     if unit.ending.tag == "ETM" or unit.core[0].tag == "MAJ":
         return Role.OTHER

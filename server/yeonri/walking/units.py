@@ -160,7 +160,7 @@ def _is_auxiliary(unit: Unit, verb: Unit, parent: Unit | None) -> bool:
     if not bound or ending.tag not in ("ETM", "ETN") or is_quoted(verb):
         return False
     if unit.stem is not None:  # 것이다, 듯하다, 수있다. After 는, 것 is a real noun: 취미는 읽는 것이다.
-        future = ending.form in ("을", "ᆯ", "ㄹ")
+        future = ending.form in ("을", "ㄹ")
         modal = future or (first.tag == "NNB" and (first.form, ending.form) != ("것", "는"))
         return not unit.is_copula or (first.form in MODAL_NOUNS and modal)
     helper = parent.core[0] if parent and parent.core and parent.word.id == unit.word.id + 1 else None
