@@ -182,7 +182,7 @@ CASES = {
     "an announcement": (
         """경찰은 4 NP_SBJ 4 dislocated 경찰/NNG+은/JX
         그를 3 NP_OBJ 3 obj 그/NP+를/JKO
-        잡았다고 4 VP_AJT 4 ccomp 잡/VV+었/EP+다고/EC
+        잡았다고 4 VP_AJT 4 ccomp 잡/VV+았/EP+다고/EC
         밝혔다 0 VP 0 root 밝히/VV+었/EP+다/EF""",
         ["잡다(subject=경찰, object=그)", "밝히다(subject=경찰, complement=그를 잡았다고)"],
         ["경찰", "그"],
