@@ -90,7 +90,7 @@ def render_into(block: Block, sentence: Sentence, sentence_id: str) -> str:
     elif (own := unicodedata.normalize("NFC", block.comments[names.index("text")].partition("=")[2].strip())) != text:
         starts = _find(forms, own)
     comments += entity_comment(sentence, starts) if starts else []
-    return unicodedata.normalize("NFC", _unsafe.sub("", "\n".join([*comments, *map("\t".join, rows)]))) + "\n\n"
+    return _join([_unsafe.sub("", line) for line in (*comments, *map("\t".join, rows))])
 
 
 def _find(forms: list[str], text: str) -> list[int]:
@@ -105,7 +105,7 @@ def _find(forms: list[str], text: str) -> list[int]:
     return starts
 
 
-def render(sentence: Sentence, sentence_id: str | None = None) -> str:
+def render(sentence: Sentence, sentence_id: str | None = None, comments: Iterable[str] = ()) -> str:
     """The sentence's block, with the blank line that ends it, or nothing if the sentence was refused.
 
     The id defaults to the sentence's offset, which is unique within a document.
@@ -114,11 +114,16 @@ def render(sentence: Sentence, sentence_id: str | None = None) -> str:
     if not words:
         return ""
     text, forms, starts = _spell(sentence)
-    lines = [f"# sent_id = {sentence.start if sentence_id is None else sentence_id}", f"# text = {text}"]
+    lines = [*comments, f"# sent_id = {sentence.start if sentence_id is None else sentence_id}", f"# text = {text}"]
     lines += entity_comment(sentence, starts)
     for word, form, start, following in zip(words, forms, starts, [*starts[1:], None], strict=True):
         lines.append("\t".join(row(word, form, "SpaceAfter=No" if start + len(form) == following else "_")))
-    return unicodedata.normalize("NFC", "\n".join(lines)) + "\n\n"
+    return _join(lines)
+
+
+def _join(lines: list[str]) -> str:
+    """The validator takes a replacement character for a broken file, so a box stands in for it."""
+    return unicodedata.normalize("NFC", "\n".join(lines)).replace("\ufffd", "□") + "\n\n"
 
 
 def row(word: Word, form: str, misc: str) -> list[str]:

@@ -27,7 +27,7 @@ FIRST_READ, LARGEST_READ = 7 << 10, 112 << 10
 """Reads double in size, so the first results come quickly."""
 
 _UNDECODABLE = "\udcff"  # no codec's valid input gives a lone surrogate
-codecs.register_error("yeonri.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("yeonri.mark", lambda error: (_UNDECODABLE, error.end))
 _half_pair = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 _blank_line = re.compile(r".*\n[^\S\n]*\n", re.DOTALL)
 _whole_lines = re.compile(r".*\n", re.DOTALL)
@@ -197,7 +197,8 @@ def _records(pieces: Iterable[str], whole: re.Pattern[str]) -> Iterator[tuple[in
     held: list[str] = []
     number = 1
     for piece in map(newlines.decode, pieces):
-        if "\n" in piece and (match := whole.match(text := "".join([*held, piece]))):
+        recent = (held[-1][-80:] if held else "") + piece  # tried first, to keep a huge record's cost linear
+        if "\n" in piece and whole.match(recent) and (match := whole.match(text := "".join([*held, piece]))):
             lines = match[0].split("\n")[:-1]
             yield number, lines
             held, number = [text[match.end() :]], number + len(lines)

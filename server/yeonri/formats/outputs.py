@@ -1,6 +1,5 @@
 """What `yeonri parse` writes for each sentence."""
 
-import unicodedata
 from collections.abc import Callable
 from functools import partial
 
@@ -26,10 +25,8 @@ def _conllu(item: Item, sentence: Sentence, number: int) -> bytes:
     source = item.source
     if source.block:
         return conllu.render_into(source.block, sentence, str(number)).encode()
-    block = conllu.render(sentence, str(number))
-    if block and source.fields:
-        block = unicodedata.normalize("NFC", f"# source = {source.opening[:-1].decode()}}}\n") + block
-    return block.encode()
+    comments = [f"# source = {source.opening[:-1].decode()}}}"] if source.fields else []
+    return conllu.render(sentence, str(number), comments).encode()
 
 
 def _tree(item: Item, sentence: Sentence, number: int, *, colour: bool) -> bytes:

@@ -18,6 +18,8 @@ QUOTE_REACH = 600
 """A quotation or bracket that stays open for longer is taken as never closed."""
 WORD_REACH = 48
 LINE_REACH = 200
+WIDEST_LINE = 120
+"""Nobody wraps text wider than this."""
 
 _BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _STOPS = ".?!…。．？！｡‼⁇⁈⁉"
@@ -27,7 +29,11 @@ _CLOSERS = re.escape("".join(_PAIRS.values()))
 _UNSEEN = "\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff"
 
 _event = re.compile(f"[{_BREAKS}{_STOPS}{re.escape(''.join(_PAIRS))}]")
-_plain_stop = re.compile(r"(?<=[가-힣][다요])\.(?: [가-힣]{{2}}(?<![라이][고며면는던니라란다])(?<!였다|이었)|[\r\n])")
+# The usual end of a sentence, with nothing that `endings.QUOTING` could match after it, needs no closer look.
+_plain_stop = re.compile(
+    r"(?<=[가-힣][다요])\.(?:[\r\n]| (?:(?![이라란였])[가-힣]{2}|"
+    r"(?![이라란며는을를에의와과로였])[가-힣A-Z0-9]|이[ 가-힣](?<![라란다었])))"
+)
 _pair = {opener: re.compile(f"[{re.escape(opener + closer)}{_BREAKS}]") for opener, closer in _PAIRS.items()}
 _break = re.compile(f"[{_BREAKS}]")
 _stops = re.compile(f"[{_STOPS}]+")
@@ -181,7 +187,7 @@ class Scanner:
         if not before or after[0] in ",:" or endings.QUOTING.match(after):
             return end, False
         word = before.rpartition(" ")[2]
-        final = bool(endings.MAYBE_FINAL.search(word[-2:]) and not endings.NOT_FINAL.search(word[-3:]))
+        final = endings.may_be_final(word)
         spaced = text[end].isspace()
         if marks != "." and endings.MAYBE_QUOTING.match(after):
             return end, False
@@ -229,6 +235,8 @@ class Scanner:
         own = _clean(_break.split(behind)[-1])
         sentence = _clean(text[max(start, at - BEHIND) : at])
         begun = len(sentence) != len(own) or endings.CASE_MARKED.search(sentence)
+        if len(own) > WIDEST_LINE or own.endswith(":"):
+            return False
         if not (begun or len(own) >= 30) or (_item.match(own) and not endings.CASE_MARKED.search(sentence)):
             return False
         for _ in range(8):
@@ -249,7 +257,8 @@ class Scanner:
             return False
         if not self._analyser.enabled:
             return bool(endings.LIKELY_GOES_ON.match(before[-1]))
-        (tokens,) = self._analyser.tokens([before])
+        (tokens,) = self._analyser.tokens([f"{before} {line[:16]}"])
+        tokens = [token for token in tokens if token.end <= len(before)]
         if not (tokens and tokens[-1].tag.startswith(_GOING_TAGS)):
             return False
         # Chat stops at connectives (먹었는데, 배고파서), so one counts only on the way to a full stop.

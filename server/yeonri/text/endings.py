@@ -16,15 +16,22 @@ FLOURISH = "ㄱ-ㅣ~^♡♥☆★♪♬☺-☻✨❣❤\U0001f300-\U0001faff"
 
 # Each of these is written to match at the end of a word, and tested on its last few characters.
 SURELY_FINAL = re.compile(
-    rf"(?:[{_B}]니[다까]|[{_B}]시[다오]|[어아여해워와봐줘돼세셔네데군나까게래예에지고구려져겨쳐라든걸대써켜가거서]요|[가-힣]죠"
+    rf"(?:[{_B}]니[다까]|[{_B}]시[다오]|[어아여해워와봐줘돼세셔네데군나까게래예에지고구려져겨쳐라든걸대써켜가거서]요|[가-힣]죠|[가-힣]줘"
     rf"|[{_PAST}](?:음|네|구나|냐)|(?<![갔왔])(?<=[{_PAST}없])다|[한된는]다)$"
 )
 """Endings that close a sentence unless a quoting verb follows."""
+FINAL_WITHIN_WORD = re.compile(
+    rf"[다요](?:(?<=[{_B}]니다)|(?<=[{_PAST}없]어요|[{_PAST}하]네요|[하주]세요|같아요|[{_L}]게요))"
+    r"(?=[가-힣]{2})(?!만|마는|그려|라[고는며면]|하[고는며면]|[가는를도와로]\b|에서|보다|처럼|[이였입][다니])"
+)
+"""Polite endings with the next sentence run on to them."""
 MAYBE_FINAL = re.compile(
-    rf"(?:[다요죠까네냐니지어아야해워와봐줘돼자라래걸군음임함됨듯삼셈용욤염여영당넹징오쥬꺼거]|구나|거든|[{_L}]게|[{_N}][가데])$"
+    rf"(?:[다요죠까네나냐니지어아야해워와봐줘돼자라래걸군음임함됨듯삼셈용욤염여영당넹징오쥬꺼거]|거든|[{_L}]게|[{_N}][가데])$"
 )
 """Endings that some sentences close with, as do many words that close none."""
-NOT_FINAL = re.compile(r"(?:보다|마다|에다|게다|[까부]지|아니라|따라|[위대통의인비관]해|(?:^|[필중주수소개강])요|^다)$")
+NOT_FINAL = re.compile(
+    r"(?:보다|마다|에다|게다|[까부]지|아니라|따라|[위대통의인비관]해|(?:^|[필중주수소개강])요|^다|(?:^|[이거러으하마])나)$"
+)
 """The commonest of those other words."""
 
 SURELY_GOES_ON = re.compile(
@@ -43,15 +50,19 @@ CASE_MARKED = re.compile(r"[가-힣](?:[은는을를]|에서|에게) ")
 """A word that waits for a predicate."""
 
 QUOTING = re.compile(
-    r"(?:이?라(?:고|며|면서|는|던|니)[도는만]?|이?란|[고며는을를에의와과로]|이다|였다|이었다)(?![가-힣])"
+    r"(?:이?라(?:고|며|면서|는|던|니)[도는만]?|이?란|[며는을를에의와과로]|이다|였다|이었다)(?![가-힣])"
 )
 """A next word that makes what came before it a quotation."""
 MAYBE_QUOTING = re.compile(
-    r"(?:하(?:고|며|면|면서|는|던|더니|더라도|여|자|였다|기에|길래|니|니까|더라|겠다|겠습니다|셨다|지)|[한했]다|[한할]|해[도서야]?"
+    r"(?:하(?:고|며|면|면서|는|던|더니|더라도|여|자|였다|기에|길래|니|니까|더라|겠다|겠습니다|셨다|지)|[한했]다|할|고|해[도서야]"
     r"|합니다|했[는더던지으고어습][가-힣]*|싶[가-힣]+|등[가-힣]{0,2}|같은|식의|식으로|정도[가-힣]?)(?![가-힣])"
 )
 """A next word that does so after a quotation mark, a question or a bare ending, but may also open a sentence."""
 AUXILIARY = re.compile(
-    r"(?:보[니면다]|보니까|치[고자면더][가-힣]*|[가-힣]*[했갔왔]다|뿐[가-힣]*|못해|말[고다았][가-힣]*|하[가-힣]+)(?![가-힣])"
+    r"(?:보[니면다]|보니까|치[고자면더][가-힣]*|[갔왔오가][가-힣]?다|뿐[가-힣]*|못해|말[고다았][가-힣]*|해)(?![가-힣])"
 )
 """A next word that makes a bare 다 a connective, as in 하다 보니."""
+
+
+def may_be_final(word: str) -> bool:
+    return bool(MAYBE_FINAL.search(word[-2:]) and not NOT_FINAL.search(word[-4:]))

@@ -71,8 +71,8 @@ class SentenceStream:
 
     def _starts(self, raw: str, at: int, stretch: Stretch) -> list[int]:
         """Where further sentences start within a stretch."""
-        if is_normal(raw):
-            starts = unmarked_starts(raw, self._analyser)
+        if is_normal(unwrapped := raw.replace("\n", " ")):
+            starts = unmarked_starts(unwrapped, self._analyser)
         else:
             normalised = normalise(raw)
             found = unmarked_starts(normalised.text, self._analyser)
