@@ -6,15 +6,14 @@ import functools
 import shutil
 import signal
 import socket
-import subprocess
 import time
-from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 
-from support.tools import ROOT, tool
+from support.gateway import certificates
+from support.tools import ROOT
 from support.triton import Triton, free_ports, twin_model
 from yeonri.columns import Span
 from yeonri.encoders import open_encoder, triton_replica
@@ -106,6 +105,10 @@ def run(test):
     return functools.wraps(test)(lambda **fixtures: asyncio.run(test(**fixtures)))
 
 
+def mapped_files(server):
+    return {region.path for child in psutil.Process(server.pid).children() for region in child.memory_maps()}
+
+
 def repository_with(folder, code):
     """The bundled model's repository, with `code` added to its model.py."""
     path = write_repository(Model.open(), folder, instances=1) / "1" / "model.py"
@@ -158,7 +161,7 @@ async def test_a_bad_call_fails_alone(triton, features, is_right):
 
 
 def test_the_served_model_loads_neither_numba_nor_kiwi(triton):
-    mapped = {Path(m.path).as_posix() for child in psutil.Process(triton.pid).children() for m in child.memory_maps()}
+    mapped = mapped_files(triton)
     assert any("onnxruntime" in path for path in mapped)
     assert not [path for path in mapped if any(name in path for name in ("numba", "kiwi", "torch"))]
 
@@ -204,7 +207,7 @@ async def test_a_frozen_replica_loses_its_calls_to_another(triton, features, is_
             frozen.signal(signal.SIGSTOP)
             results = await asyncio.gather(*(encoder.encode(features, soon(120)) for _ in range(8)))
             assert all(is_right(features, scores) for scores in results) and "timeout" in encoder.errors
-            frozen.signal(signal.SIGCONT)
+            await asyncio.to_thread(frozen.restart)  # thawing it would sometimes crash its Python backend
             await until_used(frozen, encoder, features)
 
 
@@ -275,6 +278,23 @@ async def test_each_gateway_pins_its_own_version(features, is_right, tmp_path):
 
 
 @run
+async def test_the_cuda_encoders_code_runs_in_tritons_python(features, local, tmp_path):
+    """On the CPU, but with that Python's NumPy 1.26 and through its tensors."""
+    pytest.importorskip("torch")
+    code = """
+from yeonri.encoders import triton_backend
+from yeonri.encoders.cuda import CudaEncoder, load_network
+triton_backend.open_encoder = lambda model, device: CudaEncoder(load_network(model), model.manifest)
+"""
+    with Triton(repository=repository_with(tmp_path, code)) as server:
+        async with connected(server.address) as encoder:
+            scores = await encoder.encode(features)
+        assert not [path for path in mapped_files(server) if "numba" in path or "kiwi" in path]
+    [expected] = local.encode([features])
+    assert np.corrcoef(scores.tables["features"].ravel(), expected.tables["features"].ravel())[0, 1] > 0.98
+
+
+@run
 async def test_a_short_reply_is_refused(features, tmp_path):
     code = """
 respond = TritonPythonModel._response
@@ -307,22 +327,23 @@ OnnxEncoder.encode = encode_once
 
 
 @run
-async def test_mutual_tls(features, is_right, tmp_path):
-    def certificate(name):
-        cert, key = tmp_path / f"{name}.pem", tmp_path / f"{name}.key"
-        command = [tool("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", f"/CN={name}"]
-        command += ["-addext", "subjectAltName=DNS:localhost", "-out", cert, "-keyout", key]
-        subprocess.run(command, check=True, capture_output=True)
-        return cert, key
-
-    (cert, key), client = certificate("server"), certificate("client")
-    arguments = ["--grpc-use-ssl-mutual=true", f"--grpc-server-cert={cert}", f"--grpc-server-key={key}"]
-    with Triton(arguments=[*arguments, f"--grpc-root-cert={client[0]}"]) as server:
-        target = f"localhost:{server.port}"
-        async with connected(target, tls=TritonTls(cert, *client)) as encoder:
+async def test_mutual_tls(features, is_right, tmp_path, monkeypatch):
+    ca, client = certificates(tmp_path) / "ca.pem", (tmp_path / "client.pem", tmp_path / "client.key")
+    arguments = [f"--grpc-server-cert={tmp_path / 'server.pem'}", f"--grpc-server-key={tmp_path / 'server.key'}"]
+    arguments += ["--grpc-use-ssl=true", "--grpc-use-ssl-mutual=true", f"--grpc-root-cert={ca}"]
+    resolve = socket.getaddrinfo  # the certificate holds the name localhost, and not this address
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, *rest, **options: resolve("127.0.0.2", *rest, **options))
+    with Triton(host="127.0.0.2", arguments=arguments) as server:
+        target, mutual = f"localhost:{server.port}", TritonTls(ca, *client)
+        async with connected(target, tls=mutual) as encoder:
             assert is_right(features, await encoder.encode(features))
-        wrong_name = server.address, TritonTls(cert, *client)
-        for address, tls in [(target, None), (target, TritonTls(cert)), (target, TritonTls(None, *client)), wrong_name]:
+        refused = [
+            (target, None),
+            (target, TritonTls(ca)),
+            (target, TritonTls(None, *client)),
+            (server.address, mutual),
+        ]
+        for address, tls in refused:
             async with connected(address, tls=tls) as encoder:
                 assert not encoder.ready
 
