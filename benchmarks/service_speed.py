@@ -38,8 +38,7 @@ def latency(sentences: list[str], settings: Namespace) -> Rows:
     """One sentence at a time on an idle gateway, without morphemes."""
     texts, spacy = sentences[: WARM_UP + 2000], None
     if settings.spacy_python:
-        done = subprocess.run([settings.spacy_python, "-c", SPACY], input=json.dumps(texts), text=True, stdout=-1)
-        spacy = float(done.stdout)
+        spacy = float(subprocess.check_output([settings.spacy_python, "-c", SPACY], input=json.dumps(texts), text=True))
         yield "One sentence, spaCy in process", f"p50 {spacy:.2f} ms"
 
     def timed(call: Callable[[str], object]) -> str:

@@ -10,9 +10,10 @@ import grpc
 
 from yeonri.columns import Span
 from yeonri.document import Document, Sentence
+from yeonri.errors import InputError
 from yeonri.options import Overrides
 from yeonri_client.connections import RETRYABLE, Connections, ServerError, Settings
-from yeonri_client.exchange import MESSAGE_SIZE, Exchange
+from yeonri_client.exchange import MESSAGE_SIZE, TOO_LARGE, Exchange
 from yeonri_client.messages import Item, Message, checked, kind_of, size_of
 
 
@@ -38,7 +39,7 @@ class Client(_Base):
 
     def parse(self, text: str, **overrides: Unpack[Overrides]) -> Document:
         """Parse one document."""
-        return self._one(_typed(text, str), checked(overrides))
+        return _sent(self._one(_typed(text, str), checked(overrides)))
 
     def parse_many(self, texts: Iterable[str], **overrides: Unpack[Overrides]) -> Generator[Document, None, None]:
         """Parse documents lazily and in order. `texts` is read on another thread."""
@@ -86,7 +87,7 @@ class AsyncClient(_Base):
 
     async def parse(self, text: str, **overrides: Unpack[Overrides]) -> Document:
         """Parse one document."""
-        return await self._one(_typed(text, str), checked(overrides))
+        return _sent(await self._one(_typed(text, str), checked(overrides)))
 
     def parse_many(
         self, texts: Iterable[str] | AsyncIterable[str], **overrides: Unpack[Overrides]
@@ -181,6 +182,13 @@ async def _feed(items: AsyncIterable[Any], kind: type, exchange: Exchange, chang
         exchange.end(error)
     finally:
         exchange.end()
+
+
+def _sent(document: Document) -> Document:
+    """A lone document that was too large to send has no neighbours to spare, so it raises."""
+    if len(document) == 1 and (error := document[0].error) and error.startswith(TOO_LARGE):
+        raise InputError(error)
+    return document
 
 
 def _typed(item: Any, kind: type) -> Any:

@@ -19,6 +19,7 @@ MESSAGE_SIZE = 16_000
 """In characters. No gateway's limit is below this many in bytes, so only a lone item can be too large."""
 STREAM_MESSAGES = 8
 """Unanswered messages on one stream."""
+TOO_LARGE = "the text is too large for one message"
 
 
 @dataclass(slots=True)
@@ -157,7 +158,7 @@ class Exchange:
         if message.size > MESSAGE_SIZE:
             size, limit = request.ByteSize(), self._connections.describe(stub).limits.message_bytes
             if size > limit:
-                reason = f"the text takes {size:,} bytes, over the gateway's limit of {limit:,} for one message"
+                reason = f"{TOO_LARGE}: it takes {size:,} bytes, and the gateway's limit is {limit:,}"
                 self._answer(stream, message.refusal(reason, self._overrides))
                 return
         stream.call = call = stub.ParseStream(self._requests(request, stream), metadata=self._connections.metadata)

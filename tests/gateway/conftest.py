@@ -1,0 +1,9 @@
+import pytest
+
+from support.gateway import Gateway
+
+
+@pytest.fixture(scope="package")
+def gateway():
+    with Gateway("--max-message-bytes", 1 << 19, morphemes=True) as running:
+        yield running
