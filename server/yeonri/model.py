@@ -10,6 +10,8 @@ from typing import Any, Self
 from yeonri.errors import InputError, ModelError
 
 FORMAT_VERSION = 1
+NORMALISER_VERSION = 1
+"""Raised whenever `text.normalise` changes what it does to any text."""
 BUNDLED = Path(__file__).parent / "models" / "compact"
 MANIFEST = "manifest.json"
 NETWORK = "network.safetensors"
@@ -55,6 +57,10 @@ class Decoding:
     paper_rounds: int = 50
     paper_step: float = 0.007
 
+    def __post_init__(self) -> None:
+        if not all(isinstance(count, int) and count >= 1 for count in (self.beam, self.rounds, self.paper_rounds)):
+            raise ValueError("the beam and the rounds must be whole numbers of at least 1")
+
 
 @dataclass(frozen=True)
 class Manifest:
@@ -77,6 +83,8 @@ class Manifest:
         fields = json.loads(text)
         if fields["format_version"] > FORMAT_VERSION:
             raise ModelError(f"this model has format version {fields['format_version']}: upgrade Yeonri to open it")
+        if fields["normaliser"] > NORMALISER_VERSION:
+            raise ModelError(f"this model needs normaliser version {fields['normaliser']}: upgrade Yeonri to open it")
         fields["schemes"] = [Scheme(**scheme) for scheme in fields["schemes"]]
         fields["outputs"] = {name: Output(**output) for name, output in fields["outputs"].items()}
         fields["decoding"] = Decoding(**fields["decoding"])

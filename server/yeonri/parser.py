@@ -39,7 +39,7 @@ class Parser:
     def parse(self, text: str, **overrides: Unpack[Overrides]) -> Document:
         """Parse one document."""
         options = self._options(overrides)
-        return Document(text, tuple(self._parse_batches(_batches(self._split(text, options)), options)))
+        return Document(text, tuple(self._parse_batches(batches_of(self._split(text, options)), options)))
 
     def parse_many(self, texts: Iterable[str], **overrides: Unpack[Overrides]) -> Iterator[Document]:
         """Parse documents lazily and in order, batching sentences across them."""
@@ -57,7 +57,7 @@ class Parser:
 
     def parse_spans(self, spans: Iterable[Span], **overrides: Unpack[Overrides]) -> Iterator[Sentence]:
         """Parse sentences that are already split, lazily: one result each, in order."""
-        return self._parse_batches(_batches(spans), self._options(overrides))
+        return self._parse_batches(batches_of(spans), self._options(overrides))
 
     def parse_batch(self, spans: list[Span], options: Options) -> list[Sentence]:
         """Parse sentences as one batch, on this thread."""
@@ -84,7 +84,7 @@ class Parser:
             except Exception as error:  # raised once the texts before it have been returned
                 failure.append(error)
 
-        sentences = self._parse_batches(_batches(spans()), options)
+        sentences = self._parse_batches(batches_of(spans()), options)
         for first in sentences:
             text, count = waiting.popleft()
             yield Document(text, (first, *islice(sentences, count - 1)) if count else ())
@@ -106,7 +106,8 @@ class Parser:
                 yield from future.result()
 
 
-def _batches(spans: Iterable[Span]) -> Iterator[list[Span]]:
+def batches_of(spans: Iterable[Span]) -> Iterator[list[Span]]:
+    """Consecutive sentences, gathered by their size."""
     batch: list[Span] = []
     size, budget = 0, FIRST_BATCH_CHARACTERS
     for span in spans:

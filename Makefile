@@ -1,0 +1,55 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+export PATH := $(abspath $(BIN)):$(PATH)
+
+# Programs that some tests run for real. Those tests are skipped where a program is missing, except in CI.
+PROGRAMS := kubernetes-server kubernetes-client etcd kustomize buf grpcurl
+
+.PHONY: demo test lint protos triton benchmark
+
+demo: $(VENV)/.runtime
+	$(BIN)/python scripts/demo.py
+
+test: $(VENV)/.everything .tools/bin
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.everything
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+protos: $(VENV)/.everything
+	$(BIN)/python protos/generate.py
+
+triton: $(VENV)/.triton
+	$(BIN)/python scripts/triton.py $(ARGS)
+
+benchmark: $(VENV)/.everything .tools/spacy
+	$(BIN)/python benchmarks/speed.py --spacy-python .tools/spacy/bin/python \
+		--klue $(DATA)/klue-ner-dev.tsv --articles $(DATA)/wikipedia.txt $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.runtime: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e .
+	touch $@
+
+$(VENV)/.triton: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e ".[triton]"
+	touch $@
+
+$(VENV)/.everything: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e ".[triton,train,spacy,plot,dev]"
+	touch $@
+
+.tools/bin:
+	@if command -v micromamba > /dev/null; then \
+		micromamba create --yes --quiet --prefix $(abspath .tools/conda) --channel conda-forge $(PROGRAMS) && ln -s conda/bin $@; \
+	else \
+		echo "Without micromamba, tests that need these are skipped unless they are on PATH: $(PROGRAMS)"; \
+	fi
+
+.tools/spacy:
+	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge python=3.11 click spacy-model-ko_core_news_lg

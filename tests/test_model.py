@@ -1,0 +1,50 @@
+import json
+import shutil
+
+import pytest
+
+import yeonri
+from yeonri.model import BUNDLED, CARD, GRAPH, MANIFEST
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(BUNDLED, tmp_path / "model")
+
+
+def edit(folder, change):
+    manifest = json.loads((folder / MANIFEST).read_bytes())
+    change(manifest)
+    (folder / MANIFEST).write_text(json.dumps(manifest))
+
+
+def test_the_bundled_model_is_small_and_holds_no_pickle():
+    files = list(BUNDLED.iterdir())
+    assert sum(path.stat().st_size for path in files) <= 30_000_000
+    assert {path.suffix for path in files} == {".json", ".md", ".onnx", ".safetensors"}
+
+
+def test_the_card_and_decoder_settings_may_be_edited_and_other_files_added(folder):
+    (folder / CARD).write_text("Ours.")
+    (folder / "scores.json").write_text("{}")
+    edit(folder, lambda manifest: manifest["decoding"].update(beam=1, step=1))
+    assert len(yeonri.load(folder, morphemes=False).parse("비가 온다.")[0]) == 2
+
+
+@pytest.mark.parametrize(
+    "damage, message",
+    [
+        (lambda folder: (folder / MANIFEST).unlink(), "not a model folder"),
+        (lambda folder: (folder / MANIFEST).write_text("{"), "not a valid manifest"),
+        (lambda folder: (folder / GRAPH).unlink(), "incomplete"),
+        (lambda folder: (folder / GRAPH).write_bytes(b"cut short"), "incomplete"),
+        (lambda folder: edit(folder, lambda manifest: manifest["entity_labels"].reverse()), "changed after export"),
+        (lambda folder: edit(folder, lambda manifest: manifest.update(format_version=99)), "upgrade Yeonri"),
+        (lambda folder: edit(folder, lambda manifest: manifest.update(normaliser=99)), "upgrade Yeonri"),
+        (lambda folder: edit(folder, lambda manifest: manifest["decoding"].update(beam=0)), "at least 1"),
+    ],
+)
+def test_a_damaged_folder_is_refused_with_the_cause(folder, damage, message):
+    damage(folder)
+    with pytest.raises(yeonri.ModelError, match=message):
+        yeonri.load(folder)
