@@ -16,6 +16,7 @@ BEHIND = 256
 """How far before a sentence's start its rules may read."""
 QUOTE_REACH = 600
 """A quotation or bracket that stays open for longer is taken as never closed."""
+DEEPEST = 4
 WORD_REACH = 48
 LINE_REACH = 200
 WIDEST_LINE = 120
@@ -37,9 +38,9 @@ _plain_stop = re.compile(
 _pair = {opener: re.compile(f"[{re.escape(opener + closer)}{_BREAKS}]") for opener, closer in _PAIRS.items()}
 _break = re.compile(f"[{_BREAKS}]")
 _stops = re.compile(f"[{_STOPS}]+")
-# What a full stop takes with it: closing marks, footnote numbers, and laughter or emoji.
+# What a full stop takes with it: closing marks and markup, footnote numbers, and laughter or emoji.
 _tail = re.compile(
-    rf"(?:[{_STOPS}{_UNSEEN};]|[”’」』》〉)\]）]|[\"'＂](?![\w“‘(])|\[\d{{1,3}}\]"
+    rf"(?:[{_STOPS}{_UNSEEN};]|[”’」』》〉)\]）]|[\"'＂](?![\w“‘(])|\[\d{{1,3}}\]|</\w+>|\*+(?!\S)"
     rf"|[{endings.FLOURISH}]|[ \xa0]+(?=[{_STOPS}]+(?!\w))"
     rf"|[ \xa0]+[{endings.FLOURISH}][{endings.FLOURISH}{_UNSEEN};]*(?![\w.]))*"
 )
@@ -150,7 +151,8 @@ class Scanner:
                 if found[0] == "\u2029" or is_blank(text[position : self._line_end(position, LINE_REACH)]):
                     return None
             elif found[0] != closer:
-                depth += 1
+                if (depth := depth + 1) > DEEPEST:
+                    return None
             elif opener == closer and text[position - 2].isspace() and self._glued(position):
                 return None  # this one opens another
             elif (depth := depth - 1) == 0:

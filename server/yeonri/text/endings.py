@@ -11,7 +11,7 @@ def _with_coda(coda: str) -> str:
 
 _N, _L, _B, _PAST = map(_with_coda, "ㄴㄹㅂㅆ")
 
-FLOURISH = "ㄱ-ㅣ~^♡♥☆★♪♬☺-☻✨❣❤\U0001f300-\U0001faff"
+FLOURISH = "ㄱ-ㅣ~^♡♥☆★♪♬☺-☻☀-☃✅✊-✌⭐✨❣❤\U0001f300-\U0001faff"
 """Laughter, tears and emoji, for a character class. They belong to the sentence before them."""
 
 # Each of these is written to match at the end of a word, and tested on its last few characters.
