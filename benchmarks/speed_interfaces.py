@@ -136,8 +136,8 @@ def stream(workload: Workload, *arguments: str) -> Iterator[Call]:
 def unary(workload: Workload) -> Iterator[Call]:
     separator = "\n" if workload.options.split == "lines" else "\n\n"
     with _gateway(workload) as gateway, Client(gateway.address) as client:
-        parse = partial(client.parse, **asdict(workload.options))
-        yield lambda texts: _read(parse(separator.join(part)) for part in _requests(texts))
+        options = asdict(workload.options)
+        yield lambda texts: _read(client.parse(separator.join(part), **options) for part in _requests(texts))
 
 
 @contextmanager

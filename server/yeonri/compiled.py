@@ -7,8 +7,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+integer = cast(Callable[[Any], int], np.int64)
+"""Wraps a constant that is passed to a `step`, which Numba would otherwise compile once more for that value."""
 
 # Sums may be vectorised, which is deterministic on one machine. Infinities keep their meaning.
 _SETTINGS: dict[str, Any] = {
@@ -25,4 +29,4 @@ def kernel(function: F) -> F:
 
 def step(function: F) -> F:
     """Compile a function that only kernels call. Leaving out its Python entry point shortens the first start."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_SETTINGS)(function))
+    return cast(F, numba.njit(**{**_SETTINGS, "no_cpython_wrapper": True})(function))

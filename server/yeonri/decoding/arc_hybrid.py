@@ -7,7 +7,7 @@ a configuration is two integers and a beam shares its history. Cell 0 ends both 
 
 import numpy as np
 
-from yeonri.compiled import step
+from yeonri.compiled import integer, step
 from yeonri.decoding.layout import FARTHEST, LEFT, NEAREST, RIGHT, SHIFT, SWAP, VIEW
 from yeonri.decoding.trees import Heads
 from yeonri.ragged import Array
@@ -122,7 +122,7 @@ def oracle(heads: Heads, head_final: bool, projective: bool) -> Array:
         for later in range(word + 1, word if projective else size):
             moves += 2 * (place[later] < place[word])
     rows, cells = np.empty((moves, VIEW + 2), np.int64), initial_cells(size, moves)
-    stack, buffer, row = np.int64(0), np.int64(1), np.int64(0)
+    stack, buffer, row = integer(0), integer(1), integer(0)
     while stack or buffer:
         word = cells[stack, WORD]
         legal = legal_actions(cells, stack, buffer, head_final, not projective)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from safetensors.numpy import load_file
 
-from yeonri.compiled import kernel
+from yeonri.compiled import integer, kernel
 from yeonri.decoding.dual import Rule, reconcile
 from yeonri.decoding.graph import best_tree, log_probabilities
 from yeonri.decoding.layout import FEATURE_SCALE
@@ -59,10 +59,23 @@ class BatchDecoder:
             np.zeros(sentences, np.bool_),
         )
         _decode_trees(
-            *(_fixed(scores.tables["arcs"].ravel()), _fixed(scores.tables["features"]), _fixed(scores.tables["upos"])),
-            *(order, word_offsets, self._transitions, self._relations[scheme], root),
-            *(rules.head_final, rules.projective, method, *rule),
-            *(labels, confidences, agreed, rounds, converged),
+            _fixed(scores.tables["arcs"].ravel()),
+            _fixed(scores.tables["features"]),
+            _fixed(scores.tables["upos"]),
+            order,
+            word_offsets,
+            self._transitions,
+            self._relations[scheme],
+            root,
+            rules.head_final,
+            rules.projective,
+            method,
+            rule,
+            labels,
+            confidences,
+            agreed,
+            rounds,
+            converged,
         )
         columns = {"heads": labels[0], "relations": labels[1], "confidences": confidences}
         if rules.upos:
@@ -112,18 +125,14 @@ def _decode_trees(
     head_final: bool,
     projective: bool,
     method: int,
-    most_rounds: int,
-    beam: int,
-    graph_weight: float,
-    step_size: float,
-    as_in_paper: bool,
+    rule: Rule,
     labels: Array,
     confidences: Array,
     agreed: Array,
     rounds: Array,
     converged: Array,
 ) -> None:
-    first_row = first_arc = np.int64(0)
+    first_row = first_arc = integer(0)
     for sentence in order:
         first = word_offsets[sentence]
         size = word_offsets[sentence + 1] - first + 1
@@ -132,7 +141,6 @@ def _decode_trees(
         parser = TransitionParser(own, transition_weights, head_final, projective)
         heads = np.empty(size, np.int64)
         if method == DUAL:
-            rule = Rule(most_rounds, beam, graph_weight, step_size, as_in_paper)
             rounds[sentence], converged[sentence] = reconcile(arc_scores, parser, rule, heads, agreed[first:])
         elif method == GRAPH:
             best_tree(arc_scores, projective, heads)
@@ -141,7 +149,7 @@ def _decode_trees(
             for word in range(size):
                 for head in range(size):
                     penalties[word, head] = 0
-            search(parser, penalties, beam, as_in_paper, heads)
+            search(parser, penalties, rule.beam, rule.as_in_paper, heads)
         label_arcs(own, relation_weights, root_relation, heads, labels[1, first:])
         for word in range(1, size):
             labels[0, first + word - 1], labels[2, first + word - 1] = heads[word], upos[first_row + word, 0]
@@ -153,7 +161,7 @@ def _decode_trees(
 def _decode_tags(
     emissions: Array, order: Array, unit_offsets: Array, transitions: Array, only_constraints: bool, tags: Array
 ) -> None:
-    first_row = np.int64(0)
+    first_row = integer(0)
     for sentence in order:
         first, count = unit_offsets[sentence], unit_offsets[sentence + 1] - unit_offsets[sentence]
         best_tags(emissions[first_row : first_row + count], transitions, only_constraints, tags[first:])

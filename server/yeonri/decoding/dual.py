@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yeonri.compiled import step
+from yeonri.compiled import integer, step
 from yeonri.decoding.graph import best_tree
 from yeonri.decoding.transition import TransitionParser, search, tree_score
 from yeonri.decoding.trees import ILLEGAL, Heads, Scores, copy_heads
@@ -69,7 +69,7 @@ def reconcile(
         copy_heads(graph_tree, heads)
         if differences == 0:
             return round_number, True
-        found = _remember(transition_tree, trees, _remember(graph_tree, trees, np.int64(found)))
+        found = _remember(transition_tree, trees, _remember(graph_tree, trees, integer(found)))
 
     best = -np.inf
     for tree in range(0 if rule.as_in_paper else found):

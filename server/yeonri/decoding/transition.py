@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yeonri.compiled import step
+from yeonri.compiled import integer, step
 from yeonri.decoding.arc_hybrid import (
     ACTION,
     LEGAL,
@@ -97,7 +97,7 @@ def search(parser: TransitionParser, penalties: Scores, beam: int, probabilities
     states, totals = np.empty((room, 6), np.int64), np.empty(room, np.float64)
     view, scores = np.empty((1, VIEW), np.int64), np.empty(ACTIONS, np.float64)
     states[0, STACK], states[0, BUFFER], totals[0] = 0, 1, 0.0
-    first, stop, moves = np.int64(0), np.int64(1), 0
+    first, stop, moves = integer(0), integer(1), 0
     finished, finished_total = 0, -np.inf
     while first < stop:
         count = 0  # the next beam is built, best first, from row `stop` on
@@ -108,8 +108,8 @@ def search(parser: TransitionParser, penalties: Scores, beam: int, probabilities
                 if finished == 0 or totals[state] > finished_total:
                     finished, finished_total = state, totals[state]
                 continue
-            look(cells, stack, buffer, view, np.int64(0))
-            _score_actions(features, weights, view, np.int64(0), legal, scores)
+            look(cells, stack, buffer, view, integer(0))
+            _score_actions(features, weights, view, integer(0), legal, scores)
             for action in range(ACTIONS):
                 if not legal >> action & 1:
                     continue

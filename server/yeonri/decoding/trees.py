@@ -1,11 +1,14 @@
 """What makes a list of heads a tree. heads[d] is the head of word d; index 0 is the root, and heads[0] is unused."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from yeonri.compiled import step
 from yeonri.ragged import Array
 
-Scores = Heads = Array
+Scores: TypeAlias = Array
+Heads: TypeAlias = Array
 ILLEGAL = -1e9
 """The score of an arc that a scheme forbids."""
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from yeonri.compiled import kernel
+from yeonri.compiled import integer, kernel
 from yeonri.ragged import Array, Ragged
 from yeonri.text.featurisers import Featurised
 from yeonri.text.morphemes import Analyser
@@ -44,10 +44,19 @@ class JamoFeaturiser:
         offsets = np.zeros((3, sentences + 1), np.int64)
         places = np.empty(len(chars), np.int64)
         _fill(
-            *(tokenized.codes, tokenized.raw_starts, tokenized.piece_starts),
-            *(tokenized.word_offsets, tokenized.word_starts, tokenized.word_ends),
-            *(*self._merges, self._syllables),
-            *(words, chars, subwords, offsets, places),
+            tokenized.codes,
+            tokenized.raw_starts,
+            tokenized.piece_starts,
+            tokenized.word_offsets,
+            tokenized.word_starts,
+            tokenized.word_ends,
+            *self._merges,
+            self._syllables,
+            words,
+            chars,
+            subwords,
+            offsets,
+            places,
         )
         words[:, 0] = scheme
         features = Ragged(
@@ -82,7 +91,7 @@ def _fill(
     """Fill the three tables, their `offsets`, and the character that each row of `chars` stands for."""
     symbols = np.empty((4 * LONGEST_PIECE + 1, 4), np.int64)
     bounds = np.empty((LONGEST_PIECE + 1, 1), np.int64)  # each character's first symbol
-    word_row = char_row = subword_row = np.int64(0)
+    word_row = char_row = subword_row = integer(0)
     for sentence in range(len(word_offsets) - 1):
         words[word_row, 1], words[word_row, 2], words[word_row, 3] = 0, 1, 1
         chars[char_row, 0], chars[char_row, 1], chars[char_row, 2], chars[char_row, 3] = ROOT, 0, 1, 1
@@ -100,7 +109,7 @@ def _fill(
                     stop += 1
                 spaced = start == word_starts[word_offsets[sentence]] or codes[start - 1] == SPACE
                 symbols[0, TOKEN] = alphabet[_AFTER_SPACE]
-                count, bounds[0, 0] = np.int64(spaced), 0
+                count, bounds[0, 0] = integer(spaced), 0
                 for at in range(start, stop):
                     count = bounds[at - start + 1, 0] = spell(codes[at], alphabet, symbols, count)
                 merge(symbols, count, pairs)
