@@ -1,10 +1,15 @@
 """`yeonri train`."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
+from yeonri.errors import InputError
 from yeonri.training.recipe import read_recipe, recipe_names
+
+TRAINING_LIBRARIES = ("torch", "onnx", "onnxscript", "transformers", "gensim")
+"""Looked for at the start, since a run would miss some of them only at its end."""
 
 
 def _list_recipes(context: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -30,7 +35,18 @@ def _list_recipes(context: click.Context, _: click.Parameter, wanted: bool) -> N
 @click.option("--dev", multiple=True, metavar="[SCHEME=]FILE", help="A corpus to score at each checkpoint.")
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="The model folder to write.")
 @click.option("--init", metavar="MODEL", help="Fine-tune this model folder, or `bundled`.")
-@click.option("--device", default="cpu", help="cpu or cuda.")
+@click.option(
+    "--text",
+    "texts",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    metavar="FILE",
+    help="Plain text to learn the vocabulary and its vectors from, besides the corpora.",
+)
+@click.option(
+    "--vocabulary", type=click.Path(path_type=Path), metavar="MODEL", help="Take this folder's vocabulary and vectors."
+)
+@click.option("--device", default="cpu", help="cpu, cuda or cuda:N.")
 @click.option("--set", "changes", multiple=True, metavar="TABLE.KEY=VALUE", help="Change a setting of the recipe.")
 def train(
     recipe: str,
@@ -38,18 +54,37 @@ def train(
     dev: tuple[str, ...],
     out: Path,
     init: str | None,
+    texts: tuple[Path, ...],
+    vocabulary: Path | None,
     device: str,
     changes: tuple[str, ...],
 ) -> None:
     """Train a model by RECIPE. Repeat the command to go on after an interruption."""
-    settings = read_recipe(recipe, variant="init" if init else device.partition(":")[0], changes=changes)
-    try:
-        from yeonri.training import run
-    except ModuleNotFoundError as error:
-        raise click.ClickException(f"training needs {error.name}: install Yeonri with the `train` extra") from error
+    settings = read_recipe(recipe, variant="init" if init else "cuda" * device.startswith("cuda"), changes=changes)
+    if init and not settings.layers:
+        raise InputError(f"{recipe} has no --init: fine-tune its encoder with bert-dual")
+    if missing := [name for name in TRAINING_LIBRARIES if find_spec(name) is None]:
+        raise click.ClickException(f"training needs {', '.join(missing)}: install Yeonri with the `train` extra")
     from yeonri.model import Model
+    from yeonri.training.job import Job
     from yeonri.training.survey import Source
 
-    base = Model.open(None if init == "bundled" else init) if init else None
-    run.train(settings, [*map(Source.parse, sources)], out, dev=[*map(Source.parse, dev)], base=base, device=device)
+    job = Job(
+        recipe=settings,
+        sources=[*map(Source.parse, sources)],
+        out=out,
+        dev=[*map(Source.parse, dev)],
+        texts=texts,
+        vocabulary=vocabulary,
+        base=Model.open(None if init == "bundled" else init) if init else None,
+        device=device,
+    )
+    if settings.layers:
+        from yeonri.training import run
+
+        run.train(job)
+    else:
+        from yeonri.training import pretraining
+
+        pretraining.pretrain(job)
     click.echo(f"Wrote {out}")

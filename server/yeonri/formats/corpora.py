@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from yeonri.columns import Span
 from yeonri.errors import InputError
@@ -33,22 +34,29 @@ class Broken(Exception):
         self.line, self.problem = line, problem
 
 
-def read_corpus(path: Path) -> Iterator[Example]:
-    """Stream a corpus, whose format its first row shows. A fault is reported with the file and line."""
+@contextmanager
+def opened(path: Path) -> Iterator[TextIO]:
+    """A corpus as text. A fault while reading it is reported with the file and line."""
     try:
         with path.open(encoding="utf-8-sig") as file:
-            head = []
-            for line in file:
-                head.append(line)
-                if line.strip() and not _is_comment(line):
-                    yield from _reader(line, len(head))(chain(head, file))
-                    return
+            yield file
     except Broken as error:
         raise InputError(f"{path}:{error.line}: {error.problem}") from None
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 ({error.reason}): save it as UTF-8") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def read_corpus(path: Path) -> Iterator[Example]:
+    """Stream a corpus, whose format its first row shows."""
+    with opened(path) as file:
+        head = []
+        for line in file:
+            head.append(line)
+            if line.strip() and not _is_comment(line):
+                yield from _reader(line, len(head))(chain(head, file))
+                return
     raise InputError(f"{path} holds no sentence")
 
 

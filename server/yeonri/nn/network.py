@@ -12,12 +12,18 @@ from yeonri.errors import ModelError
 from yeonri.model import NETWORK, Manifest, Model
 from yeonri.nn.layers import Tensors
 
-KINDS = ("compact",)
+KINDS = ("compact", "bilstm", "arc_standard", "lstm_crf")
 INT8_OUTPUTS = ("features", "entities")
 """Encoders round these to int8: see `decoding.layout.FEATURE_SCALE`."""
 
 
-class Network(nn.Module, ABC):
+class Trainable(nn.Module, ABC):
+    @abstractmethod
+    def losses(self, batch: Tensors) -> dict[str, Tensor]:
+        """Each head's loss on inputs and their targets."""
+
+
+class Network(Trainable):
     entity_units = "chars"
     """The input table whose rows entities are tagged over."""
     capturable = True
@@ -26,10 +32,6 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def forward(self, inputs: Tensors) -> dict[str, Tensor]:
         """From the featuriser's tables and their grid: any of `arcs`, `features`, `upos` and `entities`, as floats."""
-
-    @abstractmethod
-    def losses(self, batch: Tensors) -> dict[str, Tensor]:
-        """Each head's loss on inputs and their targets."""
 
     @abstractmethod
     def decoder_weights(self) -> dict[str, Tensor]:

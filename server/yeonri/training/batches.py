@@ -20,7 +20,7 @@ LENGTH_CLASSES = (24, 48, 96)
 class Batches(Dataset[dict[str, Tensor]]):
     """Sentences are numbered through all stores. An epoch has each one as often as its store repeats."""
 
-    def __init__(self, stores: Sequence[Ragged], repeats: Sequence[int], manifest: Manifest) -> None:
+    def __init__(self, stores: Sequence[Ragged], repeats: Sequence[int], manifest: Manifest | None = None) -> None:
         self._stores, self._manifest = stores, manifest
         self._bounds = offsets_of([len(store) for store in stores])
         self._lengths = np.concatenate([store.counts("words") for store in stores])
@@ -52,7 +52,9 @@ class Batches(Dataset[dict[str, Tensor]]):
         batch = self.take(sentences)
         width = -(-int(batch.counts("words").max()) // 8) * 8
         grid = grid_of(batch.offsets["words"], width, round_up(len(batch), 16))
-        tables = {**batch.tables, "places": grid.pop("places"), "moves": oracle_moves(batch, self._manifest)}
+        tables = {**batch.tables, "places": grid.pop("places")}
+        if self._manifest and any(scheme.relations for scheme in self._manifest.schemes):
+            tables["moves"] = oracle_moves(batch, self._manifest)
         arrays = grid | {name: padded(table, round_up(len(table), 16)) for name, table in tables.items()}
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 

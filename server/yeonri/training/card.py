@@ -1,29 +1,31 @@
-"""The model card of a new model."""
+"""The model card of a new model, and the same figures on the terminal."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from tqdm import tqdm
 
-from yeonri.model import Model
+from yeonri.training.dev import Scores
+from yeonri.training.job import Job
 from yeonri.training.loop import Progress
-from yeonri.training.recipe import Recipe
-from yeonri.training.survey import Source
 
 
-def model_card(
-    name: str,
-    recipe: Recipe,
-    sources: Sequence[Source],
-    base: Model | None,
-    progress: Progress,
-    dev_scores: Mapping[str, Mapping[str, Any]],
-) -> str:
-    lines = [f"# {name}", "", f"A Yeonri model of the recipe `{recipe.name}`.", ""]
-    if base:
-        lines += [f"Fine-tuned from the model `{base.manifest.content_hash[:12]}`, whose licence it inherits.", ""]
+def model_card(job: Job, progress: Progress, scores: Scores) -> str:
+    kind = "model" if job.recipe.layers else "encoder"
+    lines = [f"# {job.out.resolve().name}", "", f"A Yeonri {kind} of the recipe `{job.recipe.name}`.", ""]
+    if job.base:
+        lines += [f"Fine-tuned from the model `{job.base.manifest.content_hash[:12]}`, whose licence it inherits.", ""]
+    elif encoder := job.recipe.featuriser.get("encoder"):
+        lines += [f"It holds the encoder `{encoder}`, whose licence applies too.", ""]
     lines += [f"Trained on {progress.sentences:,} sentences for {progress.seconds / 60:.1f} minutes, drawn from:", ""]
-    lines += [f"- `{source.path.name}`" for source in sources]
-    if dev_scores:
-        lines += ["", "| Dev set | Scores before int8 export |", "| --- | --- |"]
-    for corpus, scores in dev_scores.items():
-        lines.append(f"| `{corpus}` | {', '.join(f'{key} {value:.2f}' for key, value in scores.items())} |")
+    lines += [f"- `{source.path.name}`" for source in job.sources]
+    lines += [f"- `{path.name}`, for the vocabulary" for path in job.texts]
+    if scores:
+        lines += ["", "| Dev set | Scores before export |", "| --- | --- |"]
+        lines += [f"| {name} | {_listed(figures)} |" for name, figures in scores.items()]
     return "\n".join(lines) + "\n"
+
+
+def show(title: str, scores: Scores) -> None:
+    tqdm.write("\n".join([title, *(f"  {name}: {_listed(figures)}" for name, figures in scores.items())]))
+
+
+def _listed(figures: dict[str, float]) -> str:
+    return ", ".join(f"{name} {figure:.2f}" for name, figure in figures.items())

@@ -2,12 +2,12 @@
 
 import logging
 import shutil
-import tempfile
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import onnx
 import torch
 from safetensors.torch import save_file
@@ -15,11 +15,17 @@ from torch import Tensor, nn
 
 from yeonri.decoding.layout import FEATURE_SCALE
 from yeonri.encoders.padding import Arrays, grid_of
-from yeonri.errors import InputError
 from yeonri.model import CARD, GRAPH, HEADS, MANIFEST, NETWORK, Manifest, Model, Output, content_hash
 from yeonri.nn.network import INT8_OUTPUTS, Network
 from yeonri.ragged import Ragged
+from yeonri.training.destination import replacing
 from yeonri.training.quantise import quantise, round_outputs
+
+TRACED_SENTENCES = 3
+"""Tracing would take a size of 1 for a constant."""
+LARGEST_GRAPH = 1_500_000_000
+GRAPH_WEIGHTS = "encoder-weights.onnx"
+"""An ONNX file ends at 2 GB, so a larger network's weights lie beside it."""
 
 
 def network_inputs(manifest: Manifest, sentences: Ragged) -> Arrays:
@@ -45,45 +51,39 @@ def save_weights(network: Network, folder: Path) -> None:
     """All weights in float16, and the decoders' share in float32."""
     halves = {name: w.half() if w.is_floating_point() else w for name, w in network.state_dict().items()}
     save_file({name: weight.cpu().contiguous() for name, weight in halves.items()}, folder / NETWORK)
-    save_file(
-        {name: w.half().float().cpu().contiguous() for name, w in network.decoder_weights().items()}, folder / HEADS
-    )
+    save_decoder_weights(network, folder)
 
 
-def check_destination(destination: Path) -> None:
-    """Refuse to replace anything but a model folder or an empty one."""
-    if (
-        destination.exists()
-        and not (destination / MANIFEST).exists()
-        and (destination.is_file() or any(destination.iterdir()))
-    ):
-        raise InputError(f"{destination} exists and is not a model folder: choose another place")
+def save_decoder_weights(network: Network, folder: Path) -> None:
+    weights = network.decoder_weights()
+    save_file({name: weight.half().float().cpu().contiguous() for name, weight in weights.items()}, folder / HEADS)
 
 
 def export(
-    network: Network, manifest: Manifest, vocabulary: Path, samples: Sequence[Ragged], card: str, destination: Path
+    network: Network,
+    manifest: Manifest,
+    vocabulary: Path,
+    samples: Sequence[Ragged],
+    card: str,
+    destination: Path,
+    *,
+    int8: bool = True,
 ) -> Model:
     """Write a whole model folder beside `destination`, then move it into place. `samples` fix the int8 scales."""
-    check_destination(destination)
     network.cpu().half().float().eval()  # every encoder then has the very same weights
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{destination.name}.", dir=destination.parent) as scratch:
-        folder = Path(scratch) / "new"
-        shutil.copytree(vocabulary, folder)
+    with replacing(destination) as folder:
+        shutil.copytree(vocabulary, folder, dirs_exist_ok=True)
         save_weights(network, folder)
-        inputs = [network_inputs(manifest, sample) for sample in samples]
-        graph = _trace(network, inputs[0], list(manifest.outputs))
-        quantise(graph, inputs)
+        traced = samples[0].take(np.arange(TRACED_SENTENCES) % len(samples[0]))
+        graph = _trace(network, network_inputs(manifest, traced), list(manifest.outputs))
+        if int8:
+            quantise(graph, [network_inputs(manifest, sample) for sample in samples])
         round_outputs(graph, INT8_OUTPUTS, FEATURE_SCALE)
-        onnx.save(graph, folder / GRAPH)
+        large = sum(weight.nbytes for weight in network.parameters()) > LARGEST_GRAPH
+        onnx.save(graph, folder / GRAPH, save_as_external_data=large, location=GRAPH_WEIGHTS)
         (folder / CARD).write_text(card, encoding="utf-8")
         manifest = replace(manifest, content_hash=content_hash(folder, manifest))
         (folder / MANIFEST).write_text(manifest.to_json(), encoding="utf-8")
-        for path in folder.iterdir():
-            shutil.copymode(folder / CARD, path)  # safetensors writes files that only their owner can read
-        if destination.exists():
-            destination.rename(Path(scratch) / "old")
-        folder.rename(destination)
     return Model.open(destination)
 
 

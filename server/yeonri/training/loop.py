@@ -1,8 +1,11 @@
 """The one training loop."""
 
+import signal
+import threading
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,32 +13,14 @@ import torch
 from torch import nn
 from tqdm import tqdm
 
-from yeonri.nn.network import Network
+from yeonri.errors import InputError
+from yeonri.nn.network import Trainable
 from yeonri.training.batches import Batches
+from yeonri.training.recipe import Schedule
 
 CHECKPOINT = "checkpoint.pt"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Schedule:
-    """A recipe's `[training]` table. Training ends at `sentences`, `epochs` or `minutes`, whichever comes first."""
-
-    sentences: float = float("inf")
-    epochs: float = float("inf")
-    minutes: float = float("inf")
-    batch_words: int
-    optimiser: str = "adamw"
-    learning_rate: float
-    embedding_rate: float = 1.0
-    """Times `learning_rate`."""
-    weight_decay: float = 0.0
-    warm_up: float = 0.02
-    decay: float = 0.7
-    """The shares of the run over which the rate rises from zero, and falls to it."""
-    loss_weights: Mapping[str, float] = field(default_factory=dict)
-    checkpoint_seconds: float = 300
-    loader_workers: int = 0
-    seed: int = 0
+PRETRAINED = "encoder."
+"""The weights under this name learn at their own rate."""
 
 
 @dataclass
@@ -46,7 +31,7 @@ class Progress:
 
 
 def fit(
-    network: Network,
+    network: Trainable,
     batches: Batches,
     schedule: Schedule,
     work: Path,
@@ -67,7 +52,9 @@ def fit(
     )
     saved = shown = progress.seconds
     bar_format = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-    with tqdm(total=1.0, initial=min(done(), 1), bar_format=bar_format, disable=None) as bar:
+    if progress.steps:
+        tqdm.write(f"Resuming after {progress.sentences:,} sentences")
+    with tqdm(total=1.0, initial=min(done(), 1), bar_format=bar_format, disable=None) as bar, _stop_request() as stop:
         while done() < 1:
             started = time.monotonic()
             batch = next(loader)
@@ -82,17 +69,41 @@ def fit(
                 shown = progress.seconds
                 bar.set_postfix_str(f"{progress.sentences:,} sentences, loss {loss.item():.3f}", refresh=False)
                 bar.update(min(done(), 1) - bar.n)
-            if progress.seconds - saved > schedule.checkpoint_seconds or done() >= 1:
+            if progress.seconds - saved > schedule.checkpoint_seconds or done() >= 1 or stop.is_set():
                 saved = progress.seconds
+                if not loss.isfinite():
+                    raise InputError(f"training diverged: delete {work}, and lower training.learning_rate")
                 _save(work / CHECKPOINT, network, optimisers, progress)
+                if stop.is_set():
+                    tqdm.write(f"Saved a checkpoint in {work}: repeat the command to go on")
+                    raise KeyboardInterrupt
                 network.eval()
                 on_checkpoint(progress)
     network.eval()
     return progress
 
 
+@contextmanager
+def _stop_request() -> Iterator[threading.Event]:
+    """Ctrl-C or SIGTERM waits for the end of the step, so that no work is lost. A second one does not wait."""
+    stop = threading.Event()
+
+    def request(*_: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: signal.signal(number, request) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
 def _step(
-    network: Network,
+    network: Trainable,
     batch: Mapping[str, torch.Tensor],
     optimisers: list[torch.optim.Optimizer],
     rate: float,
@@ -113,36 +124,42 @@ def _step(
     return loss.detach()
 
 
-def _optimisers(network: Network, schedule: Schedule) -> list[torch.optim.Optimizer]:
+def _optimisers(network: Trainable, schedule: Schedule) -> list[torch.optim.Optimizer]:
     """AdamW for everything, or Muon for the hidden matrices and AdamW for the rest."""
-    embeddings = [module.weight for module in network.modules() if isinstance(module, nn.Embedding)]
-    matrices = [m.weight for m in network.modules() if isinstance(m, nn.Linear) and min(m.weight.shape) >= 64]
-    placed = {id(parameter) for parameter in embeddings + matrices}
+    pretrained = [parameter for name, parameter in network.named_parameters() if name.startswith(PRETRAINED)]
+    modules = [module for name, module in network.named_modules() if not name.startswith(PRETRAINED)]
+    embeddings = [module.weight for module in modules if isinstance(module, nn.Embedding)]
+    matrices = [m.weight for m in modules if isinstance(m, nn.Linear) and min(m.weight.shape) >= 64]
+    placed = {id(parameter) for parameter in pretrained + embeddings + matrices}
     others = [parameter for parameter in network.parameters() if id(parameter) not in placed]
     rate, decay = schedule.learning_rate, schedule.weight_decay
     groups: list[dict[str, Any]] = [
         {"params": embeddings, "peak": rate * schedule.embedding_rate, "weight_decay": decay / schedule.embedding_rate},
         {"params": others, "peak": rate, "weight_decay": 0.0},
     ]
+    if pretrained:
+        groups.append({"params": pretrained, "peak": schedule.encoder_learning_rate, "weight_decay": 0.0})
     hidden = {"params": matrices, "peak": rate, "weight_decay": decay}
-    if schedule.optimiser == "muon":
+    if schedule.optimiser == "muon" and matrices:
         muon = torch.optim.Muon([hidden], adjust_lr_fn="match_rms_adamw")
         return [torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True), muon]
     return [torch.optim.AdamW([*groups, hidden], betas=(0.9, 0.98), fused=True)]
 
 
-def _save(path: Path, network: Network, optimisers: list[torch.optim.Optimizer], progress: Progress) -> None:
+def _save(path: Path, network: Trainable, optimisers: list[torch.optim.Optimizer], progress: Progress) -> None:
+    device = next(network.parameters()).device
     state = {
         "network": network.state_dict(),
         "optimisers": [optimiser.state_dict() for optimiser in optimisers],
         "progress": vars(progress),
         "random": torch.get_rng_state(),
+        "cuda_random": torch.cuda.get_rng_state(device) if device.type == "cuda" else None,
     }
     torch.save(state, path.with_suffix(".part"))
     path.with_suffix(".part").replace(path)
 
 
-def _restore(path: Path, network: Network, optimisers: list[torch.optim.Optimizer]) -> Progress:
+def _restore(path: Path, network: Trainable, optimisers: list[torch.optim.Optimizer]) -> Progress:
     if not path.exists():
         return Progress()
     state = torch.load(path, map_location="cpu", weights_only=True)
@@ -150,4 +167,6 @@ def _restore(path: Path, network: Network, optimisers: list[torch.optim.Optimize
     for optimiser, own in zip(optimisers, state["optimisers"], strict=True):
         optimiser.load_state_dict(own)
     torch.set_rng_state(state["random"])
+    if (device := next(network.parameters()).device).type == "cuda" and state.get("cuda_random") is not None:
+        torch.cuda.set_rng_state(state["cuda_random"], device)
     return Progress(**state["progress"])

@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import shutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -18,13 +17,15 @@ from yeonri.formats.corpora import read_corpus
 from yeonri.model import CARD, GRAPH, HEADS, MANIFEST, NETWORK, Manifest, Model, Scheme
 from yeonri.text import normalise
 from yeonri.text.featurisers import open_featuriser
-from yeonri.text.morphemes import Analyser
+from yeonri.text.featurisers.morphemes import plain_analyser
 from yeonri.text.words import tokenize
-from yeonri.training import fine_tuning, jamo_vocabulary
-from yeonri.training.recipe import Recipe
+from yeonri.training import fine_tuning
+from yeonri.training.job import Job
 from yeonri.training.store import INDEX, write_store
 from yeonri.training.survey import Source, Survey, schemes_of, survey
 from yeonri.training.targets import labelled
+from yeonri.training.texts import counted
+from yeonri.training.vocabulary import write_vocabulary
 
 T = TypeVar("T")
 VOCABULARY, PARTS = "vocabulary", "parts.json"
@@ -44,30 +45,28 @@ class Part:
     """With either, the labels are the base model's rather than the corpus's."""
 
 
-def prepare(
-    recipe: Recipe, sources: Sequence[Source], work: Path, base: Model | None
-) -> tuple[Manifest, list[tuple[Path, int]]]:
+def prepare(job: Job, work: Path) -> tuple[Manifest, list[tuple[Path, int]]]:
     """Returns the manifest, and each store of sentences with its repeats."""
+    sources, base = job.sources, job.base
     if not (work / PARTS).exists():
-        sample_size = 0 if base else recipe.featuriser["sample"]
-        surveys = _map(partial(survey, sample_size=sample_size), [(source.path,) for source in sources], sources)
-        manifest = _manifest(recipe, sources, surveys, work / VOCABULARY, base)
+        sample_size = 0 if base or job.vocabulary else job.recipe.featuriser["sample"]
+        surveys = _map(survey, [(source.path, sample_size, job.recipe.layers) for source in sources], sources)
+        manifest = _manifest(job, surveys, work / VOCABULARY)
         (work / MANIFEST).write_text(manifest.to_json(), encoding="utf-8")
         (work / f"{PARTS}.part").write_text(json.dumps([*map(asdict, _parts(sources, surveys, manifest, base))]))
         (work / f"{PARTS}.part").replace(work / PARTS)
     manifest = Manifest.from_json((work / MANIFEST).read_text(encoding="utf-8"))
     parts = [Part(**fields) for fields in json.loads((work / PARTS).read_bytes())]
-    jobs = [(sources[part.source], part, work / "stores" / str(number)) for number, part in enumerate(parts)]
-    waiting = [job for job in jobs if not (job[2] / INDEX).exists()]
+    tasks = [(sources[part.source], part, work / "stores" / str(number)) for number, part in enumerate(parts)]
+    waiting = [task for task in tasks if not (task[2] / INDEX).exists()]
     _map(partial(_featurise, manifest, work / VOCABULARY, base), waiting, [source for source, _, _ in waiting])
-    return manifest, [(store, source.repeats) for source, _, store in jobs]
+    return manifest, [(store, source.repeats) for source, _, store in tasks]
 
 
-def _manifest(
-    recipe: Recipe, sources: Sequence[Source], surveys: Sequence[Survey], vocabulary: Path, base: Model | None
-) -> Manifest:
+def _manifest(job: Job, surveys: Sequence[Survey], vocabulary: Path) -> Manifest:
     """Decide the model's labels and shape, and write its vocabulary."""
-    schemes = schemes_of(zip(sources, surveys, strict=True))
+    recipe, base = job.recipe, job.base
+    schemes = schemes_of(zip(job.sources, surveys, strict=True))
     entity_labels = sorted({label for found in surveys for label in found.entity_labels})
     shutil.rmtree(vocabulary, ignore_errors=True)
     if base:
@@ -83,18 +82,14 @@ def _manifest(
             schemes=fine_tuning.merged_schemes(base.manifest, schemes),
             entity_labels=fine_tuning.merged_labels(base.manifest.entity_labels, entity_labels),
         )
-    vocabulary.mkdir()
-    share = recipe.featuriser["sample"] / sum(found.sentences for found in surveys)
-    wanted = ((found.sample, min(len(found.sample), int(share * found.sentences) + 1)) for found in surveys)
-    texts = dict.fromkeys(text for sample, count in wanted for text in random.Random(0).sample(sample, count))
-    sizes = jamo_vocabulary.learn(list(texts), recipe.featuriser, vocabulary)
-    featuriser = open_featuriser(vocabulary, recipe.featuriser, Analyser())
+    sizes = write_vocabulary(job, surveys, vocabulary)
+    featuriser = open_featuriser(vocabulary, settings := recipe.featuriser | sizes.featuriser, plain_analyser())
     tables = featuriser.featurise(tokenize([Span("말")], split_punctuation=False), 0).features.tables
     return Manifest(
         recipe=recipe.name,
         normaliser=normalise.VERSION,
-        featuriser=recipe.featuriser,
-        network=recipe.network | sizes,
+        featuriser=settings,
+        network=recipe.network | sizes.network,
         schemes=schemes or [Scheme("sejong")],
         entity_labels=entity_labels,
         inputs={name: table.shape[1] for name, table in tables.items()},
@@ -118,8 +113,8 @@ def _parts(sources: Sequence[Source], surveys: Sequence[Survey], manifest: Manif
 def _featurise(
     manifest: Manifest, vocabulary: Path, base: Model | None, source: Source, part: Part, store: Path
 ) -> None:
-    featuriser = open_featuriser(vocabulary, manifest.featuriser, Analyser())
-    examples = read_corpus(source.path)
+    featuriser = open_featuriser(vocabulary, manifest.featuriser, plain_analyser())
+    examples = counted(read_corpus(source.path), f"preparing {source.path.name}")
     if base and (part.rehearse_trees or part.rehearse_entities):
         scheme = manifest.schemes[part.scheme].name
         examples = fine_tuning.rehearsal(
@@ -129,8 +124,8 @@ def _featurise(
     write_store(store, (labelled(chunk, featuriser, manifest, part.scheme) for chunk in chunks))
 
 
-def _map(function: Callable[..., T], jobs: Sequence[tuple[Any, ...]], sources: Sequence[Source]) -> list[T]:
-    if len(jobs) < 2 or sum(source.path.stat().st_size for source in sources) < PARALLEL_BYTES:
-        return [function(*job) for job in jobs]
-    with ProcessPoolExecutor(min(len(jobs), os.cpu_count() or 1), get_context("spawn")) as pool:
-        return list(pool.map(function, *zip(*jobs, strict=True)))
+def _map(function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], sources: Sequence[Source]) -> list[T]:
+    if len(tasks) < 2 or sum(source.path.stat().st_size for source in sources) < PARALLEL_BYTES:
+        return [function(*task) for task in tasks]
+    with ProcessPoolExecutor(min(len(tasks), os.cpu_count() or 1), get_context("spawn")) as pool:
+        return list(pool.map(function, *zip(*tasks, strict=True)))

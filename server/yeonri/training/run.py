@@ -1,108 +1,91 @@
 """One training run, from corpora to a model folder."""
 
-import json
+import re
 import shutil
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import torch
-from tqdm import tqdm
 
-from yeonri.document import sentences_of
-from yeonri.encoders.eager import EagerEncoder
 from yeonri.errors import InputError
-from yeonri.evaluation import raw_spans, score
-from yeonri.formats.corpora import Example, read_corpus
 from yeonri.model import Model
-from yeonri.nn.network import build_network
-from yeonri.options import Options
-from yeonri.pipeline import Pipeline
-from yeonri.text.morphemes import Analyser
+from yeonri.nn.network import Trainable, build_network
 from yeonri.training.batches import Batches
-from yeonri.training.card import model_card
-from yeonri.training.export import check_destination, export, save_weights, with_outputs
+from yeonri.training.card import model_card, show
+from yeonri.training.destination import check_destination
+from yeonri.training.dev import Encoded, Scores, read_dev, sweep
+from yeonri.training.export import export, with_outputs
 from yeonri.training.fine_tuning import copy_weights
-from yeonri.training.loop import CHECKPOINT, Progress, Schedule, fit
+from yeonri.training.initial import initialise
+from yeonri.training.job import Job
+from yeonri.training.loop import Progress, fit
 from yeonri.training.prepare import VOCABULARY, prepare
-from yeonri.training.recipe import Recipe
+from yeonri.training.recipe import Export, Schedule
 from yeonri.training.store import open_store
-from yeonri.training.survey import Source, survey
 
-RUN = "run.json"
 CALIBRATION_BATCHES, CALIBRATION_WORDS = 12, 2000
 
 
-def train(
-    recipe: Recipe,
-    sources: Sequence[Source],
-    out: Path,
-    *,
-    dev: Sequence[Source] = (),
-    base: Model | None = None,
-    device: str = "cpu",
-) -> Model:
+def train(job: Job) -> Model:
     """Train and export. The same call after an interruption goes on from the last checkpoint."""
-    check_destination(out)
-    schedule = Schedule(**recipe.training)
-    dev_sets = [(s.path.name, survey(s.path).scheme_for(s), list(read_corpus(s.path))) for s in dev]
-    work = _claim(out, recipe, sources, base)
-    manifest, stores = prepare(recipe, sources, work, base)
-    for _, scheme, _ in dev_sets:
-        manifest.scheme_index(scheme)
-    batches = Batches([open_store(store) for store, _ in stores], [repeats for _, repeats in stores], manifest)
-    samples = [batches.take(own) for own in islice(batches.plan(CALIBRATION_WORDS, schedule.seed), CALIBRATION_BATCHES)]
-    torch.manual_seed(schedule.seed)
-    network = build_network(manifest)
-    if base:
-        copy_weights(base, network, manifest)
-    manifest = with_outputs(manifest, network, samples[0])
-    analyser = Analyser()
+    check_device(job.device)
+    check_destination(job.out)
+    seed, exporting = job.recipe.training["seed"], Export(**job.recipe.export)
+    dev_sets = [read_dev(source, job.recipe.layers) for source in job.dev]
+    work = job.claim_work_folder()
+    manifest, paths = prepare(job, work)
+    for dev in dev_sets:
+        manifest.scheme_index(dev.scheme)
+    stores = [open_store(path) for path, _ in paths]
+    batches = Batches(stores, [repeats for _, repeats in paths], manifest)
+    samples = [batches.take(own) for own in islice(batches.plan(CALIBRATION_WORDS, seed), CALIBRATION_BATCHES)]
+    torch.manual_seed(seed)
+    try:
+        network = build_network(manifest)
+        manifest = with_outputs(manifest, network, samples[0].cut(0, 1))
+    except (RuntimeError, ValueError) as error:
+        raise InputError(f"the [network] settings do not fit together: {error}") from error
+    if job.base:
+        copy_weights(job.base, network, manifest)
+    else:
+        initialise(network, manifest, work / VOCABULARY, stores)
 
-    def dev_scores() -> dict[str, dict[str, Any]]:
-        save_weights(network, work / VOCABULARY)
-        pipeline, encoder = Pipeline(Model(work / VOCABULARY, manifest), analyser), EagerEncoder(network, manifest)
-        return {name: _score(pipeline, encoder, scheme, examples) for name, scheme, examples in dev_sets}
+    def dev_scores() -> Scores:
+        return {dev.name: Encoded(dev, network, manifest, work / VOCABULARY).figures() for dev in dev_sets}
 
-    scores: dict[str, dict[str, Any]] = {}
-
-    def report(progress: Progress) -> None:
-        scores.update(dev_scores())
-        tqdm.write(f"{progress.sentences:,} sentences, {progress.steps:,} steps, {progress.seconds:.0f} s")
-        for name, own in scores.items():
-            tqdm.write(f"  {name}: " + ", ".join(f"{key} {value:.2f}" for key, value in own.items()))
-
-    progress = fit(network, batches, schedule, work, torch.device(device), report)
-    card = model_card(out.name, recipe, sources, base, progress, scores or dev_scores())
-    model = export(network, manifest, work / VOCABULARY, samples, card, out)
+    progress, scores = fit_and_score(network, batches, job, work, dev_scores)
+    treebank = next((dev for dev in dev_sets if "uas" in scores[dev.name]), None)
+    if treebank and (exporting.steps or exporting.paper_steps):
+        decoding, rows = sweep(Encoded(treebank, network, manifest, work / VOCABULARY), manifest.decoding, exporting)
+        show(f"Chose the steps {decoding.step:g} and {decoding.paper_step:g} on {treebank.name}", rows)
+        manifest = replace(manifest, decoding=decoding)
+        scores |= {f"{treebank.name}, {name}": row for name, row in rows.items()}
+    card = model_card(job, progress, scores)
+    model = export(network, manifest, work / VOCABULARY, samples, card, job.out, int8=exporting.int8)
     shutil.rmtree(work)
     return model
 
 
-def _score(pipeline: Pipeline, encoder: EagerEncoder, scheme: str | None, examples: list[Example]) -> dict[str, Any]:
-    spans = raw_spans(examples)
-    columns = pipeline.run(spans, Options(scheme, morphemes=False), encoder)
-    scores = score(examples, sentences_of(spans, columns)).scores
-    return {name: scores[name] for name in ("uas", "las", "entity_f1") if name in scores}
+def fit_and_score(
+    network: Trainable, batches: Batches, job: Job, work: Path, dev_scores: Callable[[], Scores]
+) -> tuple[Progress, Scores]:
+    """Run the loop, showing the dev scores at each checkpoint. Returns the last ones."""
+    scores: Scores = {}
+
+    def report(progress: Progress) -> None:
+        scores.update(dev_scores())
+        show(f"{progress.sentences:,} sentences, {progress.steps:,} steps, {progress.seconds:.0f} s", scores)
+
+    progress = fit(network, batches, Schedule(**job.recipe.training), work, torch.device(job.device), report)
+    return progress, scores or dev_scores()
 
 
-def _claim(out: Path, recipe: Recipe, sources: Sequence[Source], base: Model | None) -> Path:
-    """The work folder beside `out`. Another run's checkpoint is neither continued nor thrown away."""
-    work = out.resolve().with_name(f"{out.resolve().name}.work")
-    for source in sources:
-        if not source.path.is_file():
-            raise InputError(f"cannot read {source.path}: there is no such file")
-    files = [
-        (str(s.path.resolve()), s.scheme, s.repeats, s.path.stat().st_size, s.path.stat().st_mtime) for s in sources
-    ]
-    run = json.dumps([asdict(recipe), files, base and base.manifest.content_hash])
-    if (work / RUN).exists() and (work / RUN).read_text() == run:
-        return work
-    if (work / CHECKPOINT).exists() or (work.exists() and not (work / RUN).exists()):
-        raise InputError(f"{work} holds other work: repeat the command that made it, delete it, or change --out")
-    shutil.rmtree(work, ignore_errors=True)
-    work.mkdir(parents=True)
-    (work / RUN).write_text(run)
-    return work
+def check_device(device: str) -> None:
+    if not (match := re.fullmatch(r"cpu|cuda(?::(0|[1-9][0-9]*))?", device)):
+        raise InputError(f"unknown device {device!r}: choose cpu, cuda, or cuda:N")
+    if device != "cpu" and int(match[1] or 0) >= (count := torch.cuda.device_count()):
+        raise InputError(
+            f"torch sees {count} CUDA devices, so not {device}: use --device cpu, or a CUDA build of torch"
+        )

@@ -1,6 +1,5 @@
 """A first pass over the corpora: it checks every sentence, and finds the schemes and labels that they use."""
 
-import random
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from yeonri.errors import InputError
 from yeonri.formats.corpora import Example, read_corpus
 from yeonri.model import Scheme
 from yeonri.text.limits import refusal
+from yeonri.training.texts import Sample, counted
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Source:
         match = re.fullmatch(r"(?:([\w-]+)=)?(.+?)(?:\*([1-9]\d*))?", argument, re.S)
         if match is None or Path(argument).exists():
             return cls(Path(argument))
-        return cls(Path(match[2]), match[1], int(match[3] or 1))
+        return cls(Path(match[2]).expanduser(), match[1], int(match[3] or 1))
 
 
 @dataclass
@@ -39,6 +39,7 @@ class Survey:
     root_relations: set[str] = field(default_factory=set)
     upos: set[str] = field(default_factory=set)
     entity_labels: set[str] = field(default_factory=set)
+    layers: set[str] = field(default_factory=set)
     splits_punctuation: bool = False
     head_final: bool = True
     projective: bool = True
@@ -51,11 +52,14 @@ class Survey:
             return source.scheme
         return "ud" if self.splits_punctuation or "root" in self.root_relations else "sejong"
 
-    def add(self, example: Example) -> None:
+    def add(self, example: Example, layers: Sequence[str]) -> None:
         self.sentences += 1
-        self.upos.update(example.upos or ())
-        self.entity_labels.update(label for _, _, label in example.entities or ())
-        if example.heads and example.relations:
+        if example.entities is not None and "entities" in layers:
+            self.layers.add("entities")
+            self.entity_labels.update(label for _, _, label in example.entities)
+        if example.heads and example.relations and "trees" in layers:
+            self.layers.add("trees")
+            self.upos.update(example.upos or ())
             root = example.heads.index(0)
             self.root_relations.add(example.relations[root])
             self.relations.update(example.relations[:root], example.relations[root + 1 :])
@@ -75,17 +79,17 @@ def _crosses(heads: Sequence[int]) -> bool:
     return False
 
 
-def survey(path: Path, sample_size: int = 0) -> Survey:
-    """Read a whole corpus. Any sentence that is broken or too long is an `InputError` with its line."""
-    found, chance = Survey(), random.Random(0)
-    for example in read_corpus(path):
+def survey(path: Path, sample_size: int = 0, layers: Sequence[str] = ("trees", "entities")) -> Survey:
+    """Read a whole corpus for `layers`. Any sentence that is broken or too long is an `InputError` with its line."""
+    found, sample = Survey(), Sample(sample_size)
+    for example in counted(read_corpus(path), f"checking {path.name}"):
         if problem := refusal(example.span, split_punctuation=True):
             raise InputError(f"{path}:{example.line}: {problem}")
-        found.add(example)
-        if len(found.sample) < sample_size:
-            found.sample.append(example.span.text)
-        elif sample_size and (place := chance.randrange(found.sentences)) < sample_size:
-            found.sample[place] = example.span.text
+        found.add(example, layers)
+        sample.add(example.span.text)
+    if not found.layers:
+        raise InputError(f"{path} has no {' or '.join(layers)}, which is what this recipe learns")
+    found.sample = sample.texts
     return found
 
 

@@ -5,6 +5,8 @@
 | `gold` | as `words` | head, relation (among all schemes'), UPOS |
 | `tags` | as the entity units | BIO tag |
 | `moves` | the oracle's | the view (`decoding.layout`) with words as rows of `words`, the action, the legal actions |
+
+The arc-standard network has its own `moves`: see `decoding.arc_standard_layout`.
 """
 
 from collections.abc import Sequence
@@ -13,6 +15,8 @@ import numpy as np
 
 from yeonri.compiled import kernel
 from yeonri.decoding.arc_hybrid import ACTION, oracle
+from yeonri.decoding.arc_standard import fill_moves
+from yeonri.decoding.arc_standard_layout import MOVE_COLUMNS
 from yeonri.decoding.layout import SLOTS, VIEW
 from yeonri.formats.corpora import Example
 from yeonri.model import Manifest
@@ -72,17 +76,19 @@ def oracle_moves(batch: Ragged, manifest: Manifest) -> Array:
     constraints = np.array([(scheme.head_final, scheme.projective) for scheme in manifest.schemes])
     offsets = batch.offsets["words"]
     own = constraints[batch.tables["words"][offsets[:-1], 0]]
-    heads = batch.tables["gold"][:, 0].astype(np.int64) - 1
-    room = 3 * len(heads)
-    while (count := _fill_moves(heads, offsets, own, moves := np.empty((room, VIEW + 2), np.int32))) > room:
+    gold = np.ascontiguousarray(batch.tables["gold"].T, np.int64) - 1
+    arc_standard = manifest.network["kind"] == "arc_standard"
+    fill, columns = (fill_moves, MOVE_COLUMNS) if arc_standard else (_fill_moves, VIEW + 2)
+    room = 3 * int(offsets[-1])
+    while (count := fill(gold, offsets, own, moves := np.empty((room, columns), np.int32))) > room:
         room = count
     return moves[:count]
 
 
 @kernel
-def _fill_moves(heads: Array, offsets: Array, constraints: Array, moves: Array) -> int:
+def _fill_moves(gold: Array, offsets: Array, constraints: Array, moves: Array) -> int:
     """Returns the number of moves, which may be more than there was room for."""
-    count = 0
+    count, heads = 0, gold[0]
     for sentence in range(len(offsets) - 1):
         root = offsets[sentence]
         if heads[root + 1] < 0:

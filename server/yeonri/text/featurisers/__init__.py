@@ -15,7 +15,7 @@ from yeonri.ragged import Array, Ragged
 from yeonri.text.morphemes import Analyser
 from yeonri.text.words import Tokenized
 
-KINDS = ("jamo",)
+KINDS = ("jamo", "morphemes", "characters")
 
 
 @dataclass(frozen=True, slots=True)

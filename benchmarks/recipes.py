@@ -1,0 +1,142 @@
+"""The runs of docs/recipes.md: train each with `yeonri train`, then score it once on its test file.
+
+    python benchmarks/recipes.py DATA OUT [NAME...] [--device cuda] [--dry-run]
+
+DATA holds the corpora under the names in `FILES`. A model that OUT already has is not trained again.
+"""
+
+import argparse
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+FILES = (
+    *(f"ud-kaist-{part}.conllu" for part in ("train", "dev", "test")),
+    *("klue-dp-train.tsv", "klue-dp-test.tsv", "contest-2016-ner-train.txt", "contest-2016-ner-dev.txt"),
+    "wikipedia.txt",
+)
+HELD_OUT = {
+    "klue-dp-train.tsv": ("klue.tsv", 10),
+    "contest-2016-ner-train.txt": ("contest.txt", 7),
+    "wikipedia.txt": ("wikipedia.txt", 50),
+}
+"""These have no dev file, so every nth sentence or article becomes one."""
+
+
+class Run(NamedTuple):
+    arguments: str
+    settings: str
+    test: str = ""
+    on_gpu: bool = True
+
+    def command(self, name: str, device: str) -> list[str]:
+        settings = [part for setting in self.settings.split() for part in ("--set", setting)]
+        return [
+            "train",
+            *self.arguments.split(),
+            *settings,
+            "--device",
+            device if self.on_gpu else "cpu",
+            "--out",
+            name,
+        ]
+
+
+KAIST, KAIST_TEST = "--train ud-kaist-train.conllu --dev ud-kaist-dev.conllu", "ud-kaist-test.conllu"
+KLUE, KLUE_TEST = "--train train-klue.tsv --dev dev-klue.tsv", "klue-dp-test.tsv"
+CONTEST, CONTEST_TEST = "--train train-contest.txt --dev dev-contest.txt", "contest-2016-ner-dev.txt"
+TEXT, VECTORS = "--text wikipedia.txt --set featuriser.vector_epochs=10", "--vocabulary lstm-dual-kaist"
+PRETRAINING = "krongbert --train train-wikipedia.txt --dev dev-wikipedia.txt"
+SMALL = "network.width=256 network.layers=4 network.heads=4 network.feed_forward=1024 training.learning_rate=1.5e-3"
+ENCODER_ONLY = (
+    "network.morpheme_width=0 network.tag_width=0 network.layers=1 network.width=256 network.arc=256 "
+    "training.encoder_learning_rate=3e-4 training.batch_words=800 training.epochs=20 export.steps=[] "
+    "export.paper_steps=[]"
+)
+NO_SYLLABLES = "network.syllable_vectors=none network.distribution=false"
+ABLATION = {
+    "full": "",
+    "random": f"network.morpheme_vectors=random network.tag_vectors=none {NO_SYLLABLES}",
+    "pretrain": f"network.tag_vectors=none {NO_SYLLABLES}",
+    "one-hot": f"network.tag_vectors=one-hot {NO_SYLLABLES}",
+    "pos": NO_SYLLABLES,
+    "syllables-random": "network.syllable_vectors=random network.distribution=false",
+    "syllables-pretrain": "network.distribution=false",
+    "distribution": "network.syllable_vectors=none",
+}
+SEEDS = (0, 1, 2)
+
+
+def _entity_run(variant: str, seed: int) -> Run:
+    vocabulary = "" if variant == "random" else TEXT if (variant, seed) == ("full", 0) else "--vocabulary crf-full-0"
+    return Run(f"lstm-crf {CONTEST} {vocabulary}", f"{ABLATION[variant]} training.seed={seed}", CONTEST_TEST, False)
+
+
+RUNS = {
+    "lstm-dual-kaist": Run(f"lstm-dual {KAIST} {TEXT}", "training.epochs=30", KAIST_TEST),
+    "bert-dual-kaist": Run(f"bert-dual {KAIST} {VECTORS}", "", KAIST_TEST),
+    "lstm-dual-klue": Run(f"lstm-dual {KLUE} {VECTORS}", "training.batch_words=1000", KLUE_TEST),
+    "bert-dual-klue": Run(f"bert-dual {KLUE} {VECTORS}", "training.batch_words=800 training.epochs=30", KLUE_TEST),
+    "arc-standard-kaist": Run(f"arc-standard {KAIST} {TEXT}", "", KAIST_TEST, False),
+    **{f"crf-{variant}-{seed}": _entity_run(variant, seed) for seed in SEEDS for variant in ABLATION},
+    "krongbert": Run(PRETRAINING, f"{SMALL} training.epochs=10"),
+    "krongbert-plain": Run(
+        f"{PRETRAINING} --vocabulary krongbert", f"{SMALL} training.epochs=10 network.morpheme_embedding=false"
+    ),
+    "krongbert-untrained": Run(
+        f"{PRETRAINING} --vocabulary krongbert", f"{SMALL} training.sentences=1 training.learning_rate=1e-30"
+    ),
+    **{
+        f"{encoder}-klue": Run(f"bert-dual {KLUE}", f"featuriser.encoder={encoder} {ENCODER_ONLY}", KLUE_TEST)
+        for encoder in ("krongbert", "krongbert-plain", "krongbert-untrained")
+    },
+}
+
+
+def lay_out(data: Path, out: Path) -> None:
+    """Copy the corpora into `out`, and divide those that have no dev file."""
+    out.mkdir(parents=True, exist_ok=True)
+    for name in (name for name in FILES if (data / name).exists() and not (out / name).exists()):
+        if name in HELD_OUT:
+            divided, every = HELD_OUT[name]
+            blocks = re.split(r"\n\n+", (data / name).read_text(encoding="utf-8-sig").strip())
+            for part in ("train", "dev"):
+                own = (block for at, block in enumerate(blocks, 1) if (at % every == 0) == (part == "dev"))
+                (out / f"{part}-{divided}").write_text("\n\n".join(own) + "\n\n", encoding="utf-8")
+        shutil.copyfile(data / name, out / name)
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    arguments.add_argument("data", type=Path)
+    arguments.add_argument("out", type=Path)
+    arguments.add_argument("names", nargs="*", help="The starts of the runs' names. The default is all of them.")
+    arguments.add_argument("--device", default="cpu")
+    arguments.add_argument("--dry-run", action="store_true", help="Only print the training commands.")
+    options = arguments.parse_args()
+    yeonri = [sys.executable, "-m", "yeonri"]
+    for name, run in RUNS.items():
+        if not name.startswith(tuple(options.names or [""])):
+            continue
+        command = run.command(name, options.device)
+        print("$ yeonri", shlex.join(command), flush=True)
+        if options.dry_run:
+            continue
+        lay_out(options.data, options.out)
+        if not (options.out / name).exists():
+            subprocess.run([*yeonri, *command], cwd=options.out, check=True)
+        if run.test:
+            dual = "-dual" in command[1]
+            decoders = [f"--decoder={own}" for own in ("graph", "transition", "dual", "dual-paper") if dual]
+            scoring = [*yeonri, "evaluate", run.test, "--model", name, *decoders, "--json"]
+            result = subprocess.run(scoring, cwd=options.out, check=True, stdout=subprocess.PIPE)
+            print(json.dumps({"run": name, **json.loads(result.stdout)}), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+"""A Hugging Face encoder over windows of subwords: see `text.featurisers.windows`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel
+
+from yeonri.nn.layers import Tensors, rows_of
+from yeonri.nn.recurrent import Runs
+
+WIDTH_STEP = 16
+"""Windows are padded to whole SIMD registers, so that sums run in the same order beside any neighbours."""
+
+
+class PretrainedEncoder(nn.Module):
+    """Built from its configuration alone, so a trained model needs no download."""
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        super().__init__()
+        self.model = AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32)
+        if hasattr(self.model, "pooler"):
+            self.model.pooler = None
+        self.width: int = self.model.config.hidden_size
+        self._padding: int = self.model.config.pad_token_id or 0
+
+    def load(self, name: str) -> None:
+        """Take the weights of a model on the Hub or in a folder."""
+        weights = AutoModel.from_pretrained(name, use_safetensors=True).state_dict()
+        self.model.load_state_dict({key: weights[key] for key in self.model.state_dict()})
+
+    def forward(self, inputs: Tensors) -> Tensor:
+        """The state of each row of `subwords`."""
+        subwords = inputs["subwords"].long()
+        windows = Runs.of(inputs["windows"][:, 0], subwords, WIDTH_STEP)
+        width = windows.rows.shape[1]
+        used = torch.arange(width, device=subwords.device) < windows.lengths[:, None]
+        tokens = rows_of(subwords[:, :1], windows.rows).squeeze(2).masked_fill(~used, self._padding)
+        states = self.model(input_ids=tokens, attention_mask=used.long()).last_hidden_state
+        window = subwords[:, 1].cumsum(0) - 1
+        cell = torch.arange(subwords.shape[0], device=subwords.device) - windows.rows[:, 0].index_select(0, window)
+        return rows_of(states.reshape(-1, self.width), window * width + cell.clamp(max=width - 1))

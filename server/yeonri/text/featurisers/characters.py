@@ -1,0 +1,72 @@
+"""Kiwi's morphemes beside the characters, over which entities are tagged, and a pretrained encoder's subwords.
+
+| Table | Columns |
+| --- | --- |
+| `words` | scheme, is a word, its rows in `morphemes`, its rows in `chars` |
+| `morphemes` | morpheme, tag |
+| `chars` | syllable, its morpheme's tag, marks, words up to the next row's, `subwords` rows up to the next row's |
+| `subwords` | token, whether it starts a window |
+| `windows` | its rows in `subwords` |
+
+The last two tables exist only with an encoder.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from yeonri.ragged import Array, offsets_of
+from yeonri.text.featurisers import Featurised
+from yeonri.text.featurisers.layout import FOLLOWS_SPACE, ROOT, STARTS_MORPHEME
+from yeonri.text.featurisers.morphemes import Lexicon, analyse, plain, ragged_of, with_roots
+from yeonri.text.featurisers.windows import Windower
+from yeonri.text.morphemes import Analyser
+from yeonri.text.words import SPACE, Tokenized
+
+
+class CharacterFeaturiser:
+    def __init__(self, folder: Path, settings: Mapping[str, Any], analyser: Analyser) -> None:
+        self._lexicon, self._analyser = Lexicon(folder), plain(analyser)
+        self._windower = Windower(folder, settings["window"]) if settings.get("encoder") else None
+
+    def featurise(self, tokenized: Tokenized, scheme: int) -> Featurised:
+        found, numbers = analyse(tokenized, self._analyser), self._lexicon.numbers
+        tags = numbers("tags", found.tags)
+        places = _graphemes(tokenized)
+        bounds = places.searchsorted(tokenized.char_offsets)
+        word_bounds = places.searchsorted(np.append(tokenized.word_starts, len(tokenized.codes)))
+        ends_word = np.zeros(len(places), np.int32)
+        ends_word[word_bounds[1:] - 1] = 1
+        morpheme = found.starts.searchsorted(places, "right") - 1
+        marks = FOLLOWS_SPACE * (np.append(0, tokenized.codes)[places] == SPACE)
+        marks |= STARTS_MORPHEME * (found.starts[morpheme] == places)
+        syllables = numbers("syllables", map(chr, tokenized.codes[places].tolist()))
+
+        ones, morpheme_bounds = np.ones_like(found.counts), offsets_of(found.counts)[tokenized.word_offsets]
+        words = scheme * ones, ones, found.counts, np.diff(word_bounds)
+        parts = {
+            "words": with_roots(words, tokenized.word_offsets, (scheme, 0, 1, 1)),
+            "morphemes": with_roots((numbers("morphemes", found.tagged_forms()), tags), morpheme_bounds, (ROOT, ROOT)),
+            "chars": with_roots(
+                (syllables, tags[morpheme], marks, ends_word, 0 * marks), bounds, (ROOT, ROOT, 0, 1, 0)
+            ),
+        }
+        if self._windower:
+            own_places = np.split(places - tokenized.char_offsets[:-1].repeat(np.diff(bounds)), bounds[1:-1])
+            tables, parts["chars"][0][:, 4] = self._windower.lay_out(tokenized.texts, own_places)
+            parts |= tables
+        spans, unit_offsets = with_roots((places, places + 1), bounds, (0, 0))
+        return Featurised(ragged_of(parts), unit_offsets, spans[:, 0], spans[:, 1])
+
+
+def _graphemes(tokenized: Tokenized) -> Array:
+    """The characters that begin a visible grapheme or a word."""
+    begins = (tokenized.codes != SPACE) & (np.diff(tokenized.raw_starts, prepend=-1) != 0)
+    begins[tokenized.word_starts] = True
+    return begins.nonzero()[0]
+
+
+def load(folder: Path, settings: Mapping[str, Any], analyser: Analyser) -> CharacterFeaturiser:
+    return CharacterFeaturiser(folder, settings, analyser)

@@ -1,0 +1,64 @@
+"""What a training run is asked to do, and the work folder in which it can be interrupted and resumed."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from yeonri.errors import InputError
+from yeonri.model import Model
+from yeonri.training.loop import CHECKPOINT
+from yeonri.training.recipe import Recipe
+from yeonri.training.survey import Source
+
+RUN = "run.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    recipe: Recipe
+    sources: Sequence[Source]
+    out: Path
+    dev: Sequence[Source] = ()
+    texts: Sequence[Path] = ()
+    """Unlabelled text for the vocabulary and its vectors."""
+    vocabulary: Path | None = None
+    """A folder whose vocabulary is taken instead of learning one."""
+    base: Model | None = None
+    """The model to fine-tune."""
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        if self.base and self.base.manifest.recipe != self.recipe.name:
+            own = self.base.manifest.recipe
+            raise InputError(f"the --init model is of the recipe {own}: fine-tune it with `yeonri train {own}`")
+        if sum(map(bool, (self.base, self.vocabulary, self.texts))) > 1:
+            raise InputError("--init, --vocabulary and --text each decide the vocabulary: give only one of them")
+        for path in (*(source.path for source in (*self.sources, *self.dev)), *self.texts):
+            if not path.is_file():
+                reason = "it is not a regular file" if path.exists() else "there is no such file"
+                raise InputError(f"cannot read {path}: {reason}")
+
+    def claim_work_folder(self) -> Path:
+        """The folder beside `out`. Another run's checkpoint is neither continued nor thrown away."""
+        work = self.out.resolve().with_name(f"{self.out.resolve().name}.work")
+        if self.vocabulary and self.vocabulary.resolve().is_relative_to(work):
+            raise InputError(f"{self.vocabulary} lies in this run's own work folder: copy it elsewhere")
+        sources = [*self.sources, *map(Source, self.texts)]
+        files = [
+            (s.path.resolve(), s.scheme, s.repeats, s.path.stat().st_size, s.path.stat().st_mtime) for s in sources
+        ]
+        start = self.base.manifest.content_hash if self.base else self.vocabulary and self.vocabulary.resolve()
+        run = json.dumps([asdict(self.recipe), files, start], default=str, sort_keys=True)
+        if (work / RUN).exists() and (work / RUN).read_text() == run:
+            return work
+        if (work / CHECKPOINT).exists() or (work.exists() and not (work / RUN).exists()):
+            raise InputError(f"{work} holds other work: repeat the command that made it, delete it, or change --out")
+        shutil.rmtree(work, ignore_errors=True)
+        try:
+            work.mkdir(parents=True)
+        except OSError as error:
+            raise InputError(f"cannot write {work}: {error.strerror}") from None
+        (work / RUN).write_text(run)
+        return work
