@@ -30,7 +30,7 @@ MAYBE_FINAL = re.compile(
 )
 """Endings that some sentences close with, as do many words that close none."""
 NOT_FINAL = re.compile(
-    r"(?:보다|마다|에다|게다|[까부]지|아니라|따라|[위대통의인비관]해|(?:^|[필중주수소개강])요|^다|(?:^|[이거러으하마])나)$"
+    r"(?:보다|마다|에다|게다|[까부]지|아니라|따라|[위대통의인비관]해|(?:^|[필중주수소개강])요|^[다음어아자]|(?:^|[이거러으하마])나)$"
 )
 """The commonest of those other words."""
 
@@ -46,7 +46,7 @@ MAYBE_GOES_ON = re.compile(rf"[이가도로와과만고서며면게나데니어�
 LIKELY_GOES_ON = re.compile(r"[이가도로와과만고서며면게히한된던할될인]$")
 """The guess where Kiwi cannot be asked."""
 
-CASE_MARKED = re.compile(r"[가-힣](?:[은는을를]|에서|에게) ")
+CASE_MARKED = re.compile(r"[가-힣](?:[은는을를]|[가-힣][이가로]|에서|에게) ")
 """A word that waits for a predicate."""
 
 QUOTING = re.compile(
