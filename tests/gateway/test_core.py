@@ -142,6 +142,14 @@ def test_a_full_queue_refuses_at_once_and_recovers(parser):
     asyncio.run(scenario())
 
 
+def test_morphemes_count_as_more_work(parser):
+    async def scenario():
+        async with serving(parser, no_morphemes=False) as (gateway, _):
+            return job(gateway, sentences(100)).work / job(gateway, sentences(100), morphemes=False).work
+
+    assert 2.5 < asyncio.run(scenario()) <= 3
+
+
 def test_interactive_work_passes_stuck_bulk_work(parser):
     async def scenario():
         async with serving(parser, queue_characters=10_000) as (gateway, engine):
@@ -159,7 +167,7 @@ def test_a_long_request_takes_turns_with_others(parser):
     async def scenario():
         async with serving(parser, batch_characters=8000) as (gateway, engine):
             long = await occupy(gateway, engine, 3000)
-            short = call(gateway, texts := sentences(150))
+            short = call(gateway, texts := sentences(170))
             await until(lambda: gateway.calls == 2)
             engine.open()
             await asyncio.gather(long, short)

@@ -1,6 +1,7 @@
 """Starting, stopping, and several workers."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -15,8 +16,10 @@ from click.testing import CliRunner
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from support.gateway import Gateway, sentences, wait_for
+from support.tools import ROOT
 from yeonri import InputError
 from yeonri.cli import main
+from yeonri.cli.loadtest import loadtest
 from yeonri.cli.serve import serve
 from yeonri.v1 import parser_pb2 as pb
 from yeonri_client import Client
@@ -148,3 +151,11 @@ def test_workers_share_the_load_and_a_dead_one_is_replaced():
         wait_for(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in survivors))
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(("127.0.0.1", gateway.port))
+
+
+def test_the_manual_names_every_flag_and_metric(gateway):
+    manual = (ROOT / "docs" / "operations.md").read_text(encoding="utf-8")
+    flags = {option.opts[0] for option in serve.params + loadtest.params} - {"file", "--server"}
+    assert {flag for flag in flags if f"`{flag}`" not in manual} == set()
+    served = set(re.findall(r"^# TYPE (yeonri_\w+)", gateway.http("/metrics").body.decode(), re.M))
+    assert {name for name in served if not name.endswith("_created")} == set(re.findall(r"`(yeonri_\w+)`", manual))

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import signal
 import threading
 import time
 from collections import Counter
@@ -36,6 +37,17 @@ def test_a_burst_of_calls_is_partly_refused_and_leaves_no_trace(small):
         codes = Counter(call.code() for call in [stub.Parse.future(PAGE) for _ in range(100)])
         assert set(codes) == {grpc.StatusCode.OK, grpc.StatusCode.RESOURCE_EXHAUSTED}
         assert len(stub.Parse(PAGE).word_counts) == 300
+
+
+def test_thousands_of_calls_at_once_are_each_answered_or_refused(small):
+    with small.stub() as stub:
+        stub.Parse(pb.ParseRequest())
+        small.process.send_signal(signal.SIGSTOP)
+        try:
+            calls = [stub.Parse.future(pb.ParseRequest(sentences=[text])) for text in sentences(3500)]
+        finally:
+            small.process.send_signal(signal.SIGCONT)
+        assert {call.code() for call in calls} <= {grpc.StatusCode.OK, grpc.StatusCode.RESOURCE_EXHAUSTED}
 
 
 def test_http_is_behind_the_same_rule(small):

@@ -87,7 +87,7 @@ class Batcher:
                 part.spans, part.last, part.result = [], True, failure_of(error)
             if not part.last:
                 # A small job keeps its place, and a long one lets the others have a turn.
-                self.submit(job, first=job.work <= self._budget)
+                self.submit(job, first=job.size <= self._budget)
             if (room := room - part.size) <= 0:
                 break
             with self._arrival:

@@ -18,7 +18,7 @@ from yeonri.gateway.failures import Failure
 from yeonri.gateway.jobs import Job, Request
 from yeonri.options import DECODERS, MAX_CHARACTERS, MAX_WORDS, Decoder, Options, Split
 
-QUICK_WORK = 4500
+QUICK_WORK = 6000
 """A caller with no more than this outstanding is interactive. Its work has a queue and threads of its own."""
 
 

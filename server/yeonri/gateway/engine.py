@@ -27,7 +27,8 @@ _SLOTS = np.asarray(WIDTHS)[np.searchsorted(WIDTHS, np.arange(MAX_WORDS + 2))]
 
 def load_pipeline(config: Config) -> Pipeline:
     """Everything that workers share: the model, Kiwi and the compiled code. It starts no thread, so we may fork."""
-    pipeline = Pipeline(Model.open(config.model), Analyser(config.user_dictionary, enabled=not config.no_morphemes))
+    analyser = Analyser(config.user_dictionary, enabled=not config.no_morphemes)
+    pipeline = Pipeline(Model.open(config.model), analyser)
     _warm_up(pipeline, lambda features: _blank_scores(pipeline.model.manifest, features))
     return pipeline
 

@@ -14,6 +14,8 @@ from yeonri.options import Options
 REQUEST_WORK = 64
 ITEM_WORK = 8
 """What a request and an item cost beyond their characters, so that empty ones are not free."""
+MORPHEME_WORK = 3
+"""A character costs this many times as much with morphemes."""
 
 
 class Piece(NamedTuple):
@@ -46,10 +48,6 @@ class Request:
     whole: bool = False
     """Whether all its sentences must be in one piece."""
 
-    @property
-    def work(self) -> int:
-        return self.characters + ITEM_WORK * len(self.items) + REQUEST_WORK
-
 
 @dataclass(slots=True, eq=False)
 class Part:
@@ -68,16 +66,13 @@ class Part:
 class Job:
     """One batch thread at a time may `take` from it. Everything else happens on the event loop."""
 
-    __slots__ = (
-        *("_ahead", "_handed_out", "_pieces", "_sentences", "_settled"),
-        *("arrived", "deadline", "future", "options", "release", "render", "taken", "whole", "work"),
-    )
-
     def __init__(
         self, request: Request, options: Options, sentences: Iterator[tuple[int, Span]], timeout: float | None
     ) -> None:
         self.options = options
-        self.work, self.render, self.whole = request.work, request.render, request.whole
+        self.render, self.whole = request.render, request.whole
+        self.size = request.characters + ITEM_WORK * len(request.items)
+        self.work = self.size * (MORPHEME_WORK if options.morphemes else 1) + REQUEST_WORK
         self.arrived = time.monotonic()
         self.deadline = math.inf if timeout is None else self.arrived + timeout
         self.future: asyncio.Future[list[Any] | Failure] = asyncio.get_running_loop().create_future()

@@ -8,6 +8,7 @@ import tempfile
 import time
 from contextlib import ExitStack
 from dataclasses import replace
+from ipaddress import ip_address
 from typing import Any
 
 from yeonri.errors import InputError, YeonriError
@@ -37,6 +38,8 @@ def launch(config: Config) -> None:
         from yeonri.gateway.worker import run_worker
 
         tls_context(config)  # bad files are reported before the wait
+        if not (ip_address(config.host).is_loopback or config.api_keys or config.tls_client_ca):
+            log.warning("anyone who can reach this address can parse: see --api-key-file and --tls-client-ca")
         log.info("warming up")
         pipeline = load_pipeline(config)
         for port in _ports(config).values():

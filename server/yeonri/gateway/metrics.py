@@ -33,7 +33,7 @@ BATCH_SENTENCES = Histogram(
 )
 BATCH_PADDING = Histogram(
     "yeonri_batch_padding_ratio",
-    "The share of a batch's word slots that hold padding, once it is cut into length buckets.",
+    "The share of a batch's word slots that are padding, in the length buckets of the CPU encoder.",
     buckets=(0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75),
 )
 STAGE_SECONDS = Histogram("yeonri_stage_seconds", "A batch's time in each stage.", ["stage"], buckets=_SECONDS)

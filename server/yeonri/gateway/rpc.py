@@ -16,6 +16,7 @@ from yeonri.gateway.stream import Entry, Stream
 from yeonri.v1 import parser_pb2 as pb
 
 SERVICE = pb.DESCRIPTOR.services_by_name["ParserService"].full_name
+MAX_PENDING_CALLS = 4096
 CODES = {
     "invalid": grpc.StatusCode.INVALID_ARGUMENT,
     "unauthenticated": grpc.StatusCode.UNAUTHENTICATED,
@@ -160,6 +161,9 @@ def _options(config: Config) -> list[tuple[str, int]]:
         "grpc.so_reuseport": 1,
         # gRPC ends the whole stream over a message that it refuses, so we answer those that are only a little large.
         "grpc.max_receive_message_length": 2 * config.max_message_bytes,
+        # gRPC cancels calls once this many wait for the event loop. A mere burst passes its default of 1,000.
+        "grpc.server.max_pending_requests": MAX_PENDING_CALLS,
+        "grpc.server.max_pending_requests_hard_limit": MAX_PENDING_CALLS,
         # A fixed window: left to grow, it would let each stalled stream park megabytes here.
         "grpc.http2.bdp_probe": 0,
         "grpc.http2.lookahead_bytes": 128 << 10,

@@ -5,6 +5,7 @@ import gc
 import logging
 import multiprocessing
 import signal
+import sys
 import time
 from collections.abc import Callable
 
@@ -23,10 +24,14 @@ log = logging.getLogger(__name__)
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 LINGER_SECONDS = 2.0
 """On the way down, how long open streams may go on sending, and the last replies may take to leave."""
+SWITCH_SECONDS = 0.0002
+"""Kiwi holds the GIL, and the event loop asks for it many times a call. At Python's 5 ms, calls would queue unseen
+inside gRPC, where admission cannot refuse them."""
 
 
 def run_worker(pipeline: Pipeline, config: Config, on_listening: Callable[[], None]) -> None:
     """Serve until told to stop."""
+    sys.setswitchinterval(SWITCH_SECONDS)
     uvloop.run(_serve(pipeline, config, on_listening))
 
 
