@@ -18,7 +18,6 @@ def test_a_record_says_what_the_sentence_does(parser, scheme):
     for fields, word in zip(record["words"], sentence.words, strict=True):
         expected = {name: value for name, value in word._asdict().items() if value is not None and name != "id"}
         expected["morphemes"] = [morpheme._asdict() for morpheme in word.morphemes]
-        expected["confidence"] = pytest.approx(word.confidence, abs=1e-4)
         assert fields == expected
 
 

@@ -15,7 +15,7 @@ _unsafe = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def record(sentence: Sentence) -> dict[str, Any]:
-    """The sentence as plain data. A layer that it lacks has no keys, and confidences have four decimals."""
+    """The sentence as plain data. A layer that it lacks has no keys."""
     # Read from the columns: building `Word` objects first would take three times as long.
     columns, row, text, shift = sentence._columns, sentence._row, sentence.text, sentence.start
     part, named, inner = columns.extent(row, row + 1)
@@ -29,7 +29,7 @@ def record(sentence: Sentence) -> dict[str, Any]:
     for word, tag in zip(words, columns.upos[part], strict=False):
         word["upos"] = columns.upos_names[tag]
     for word, confidence in zip(words, columns.confidences[part], strict=False):
-        word["confidence"] = round(confidence * 1e4) / 1e4
+        word["confidence"] = confidence
     for word, agreed in zip(words, columns.agreed[part], strict=False):
         word["agreed"] = agreed
     if columns.morpheme_counts:
