@@ -5,7 +5,7 @@ from pathlib import Path
 import yeonri
 from yeonri.formats import svg
 
-TEXT = "세종은 1443년에 훈민정음을 만들어 조선의 백성들에게 널리 알렸다."
+TEXT = "한강은 2024년 12월 스톡홀름에서 아시아 여성 최초로 노벨 문학상을 받았다."
 PICTURE = Path(__file__).resolve().parents[1] / "docs" / "images" / "parse.svg"
 
 if __name__ == "__main__":

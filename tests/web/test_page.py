@@ -1,6 +1,7 @@
 """The web page in Chromium, against a real gateway."""
 
 import json
+from random import Random
 from xml.etree import ElementTree
 
 import pytest
@@ -59,10 +60,11 @@ def test_switching_scheme_and_decoder(page, expect):
 
 
 def test_shows_where_the_parsers_disagreed(page, gateway):
-    text = LONG + " " + " ".join(sentences(19))
+    jumble = LONG.split()[:-1]  # no model is sure about words in a random order
+    text = "\n\n".join(" ".join(Random(seed).sample(jumble, 40)) for seed in range(3))
     enter(page, text)
     parsed = json.loads(gateway.http("/v1/parse", {"text": text}).body)["sentences"]
-    disputed = [word["deprel"] for sentence in parsed for word in sentence["words"] if not word["agreed"]]
+    disputed = [word["deprel"] for sentence in parsed[:20] for word in sentence["words"] if not word["agreed"]]
     assert texts(page, ".arc.disputed") == disputed != []
     assert "Disagreed on" in texts(page, ".verdict.disputed")[0]
 
