@@ -173,15 +173,17 @@ class _Signal:
 
 
 async def _feed(items: AsyncIterable[Any], kind: type, exchange: Exchange, changed: _Signal) -> None:
+    failure: Exception | None = RuntimeError("the input was cancelled")
     try:
         async for item in items:
             exchange.put(_typed(item, kind))
             while exchange.full:
                 await changed.wait()
+        failure = None
     except Exception as error:
-        exchange.end(error)
+        failure = error
     finally:
-        exchange.end()
+        exchange.end(failure)
 
 
 def _sent(document: Document) -> Document:
