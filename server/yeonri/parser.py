@@ -22,6 +22,10 @@ DEFAULT_THREADS = 4
 """At most: beyond it the GIL is the limit, and processes are the way to scale."""
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Parser:
     """Made by `yeonri.load`. Safe to share between threads."""
 
@@ -33,7 +37,8 @@ class Parser:
         pipeline.model.manifest.scheme_index(options.scheme)
         self.pipeline = pipeline
         self.options = options
-        self.threads = threads or min(os.cpu_count() or 1, DEFAULT_THREADS)
+        self.threads = threads or min(usable_cores(), DEFAULT_THREADS)
+        pipeline.analyser.threads = self.threads
         self.encoder = open_encoder(pipeline.model, device)
 
     def parse(self, text: str, **overrides: Unpack[Overrides]) -> Document:

@@ -167,7 +167,6 @@ def _local(options: Options, flags: dict[str, Any]) -> tuple[Parse, Splitter, in
         device=flags["device"] or "cpu",
         user_dictionary=flags["user_dictionary"],
     )
-    parser.pipeline.analyser.threads = parser.threads
     return partial(parser.parse_batch, options=options), parser.pipeline.splitter, parser.threads
 
 
