@@ -1,9 +1,8 @@
-"""The one way that this package compiles a function.
+"""The one way that this package compiles a function."""
 
-Numba checks a cached kernel against its own file alone: after editing a `step` elsewhere, delete `__pycache__`.
-"""
-
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,9 +20,14 @@ _SETTINGS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 
+# Numba checks a cached kernel against its own file alone, so after an upgrade it could go on running old steps.
+_SOURCES = sorted(path for folder in ("decoding", "text") for path in (Path(__file__).parent / folder).glob("*.py"))
+_EDITION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
+
 
 def kernel(function: F) -> F:
     """Compile on first call, cache on disk, and release the GIL."""
+    function.__qualname__ += f"_{_EDITION}"  # which names the cache's files
     return cast(F, numba.njit(cache=True, nogil=True, **_SETTINGS)(function))
 
 

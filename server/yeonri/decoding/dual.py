@@ -12,6 +12,10 @@ from yeonri.decoding.trees import ILLEGAL, Heads, Scores, copy_heads
 from yeonri.ragged import Array
 
 
+FULL_ROUNDS_UP_TO = 50
+"""Words. A longer sentence gets fewer rounds in proportion: each costs more, and they rarely end in agreement."""
+
+
 class Rule(NamedTuple):
     """How the two parsers are reconciled."""
 
@@ -44,9 +48,10 @@ def reconcile(
             base[word, head] = graph_scores[word, head] = score
             multipliers[word, head] = penalties[word, head] = 0
     graph_tree, transition_tree = np.empty(size, np.int64), np.empty(size, np.int64)
-    trees, found = np.empty((2 * rule.rounds, size), np.int64), 0
+    rounds = max(min(rule.rounds, rule.rounds * FULL_ROUNDS_UP_TO // (size - 1)), 1)
+    trees, found = np.empty((2 * rounds, size), np.int64), 0
 
-    for round_number in range(1, rule.rounds + 1):
+    for round_number in range(1, rounds + 1):
         best_tree(graph_scores, parser.projective, graph_tree)
         search(parser, penalties, rule.beam, rule.as_in_paper, transition_tree)
         differences = 0
@@ -79,7 +84,7 @@ def reconcile(
         if joint > best:
             best = joint
             copy_heads(trees[tree], heads)
-    return rule.rounds, False
+    return rounds, False
 
 
 @step
