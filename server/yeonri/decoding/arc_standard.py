@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from yeonri.compiled import kernel, step
+from yeonri.compiled import integer, kernel, step
 from yeonri.decoding.arc_hybrid import projective_order
 from yeonri.decoding.arc_standard_layout import (
     ACTION,
@@ -98,11 +98,11 @@ def _follow(heads: Heads, relations: Array, head_final: bool, projective: bool, 
     state, place, unattached = initial_state(size), projective_order(heads), np.zeros(size, np.int64)
     for word in range(1, size):
         unattached[heads[word]] += 1
-    depth, waiting, count = np.int64(1), np.int64(size - 1), np.int64(0)
+    depth, waiting, count = integer(1), integer(size - 1), integer(0)
     while depth > 1 or waiting:
         legal = legal_kinds(state, depth, waiting, head_final, projective)
         top, below = state[depth - 1, STACK], state[depth - 2, STACK]
-        kind, dependent = SHIFT, np.int64(0)
+        kind, dependent = SHIFT, integer(0)
         if legal >> LEFT & 1 and heads[below] == top and not unattached[below]:
             kind, dependent = LEFT, below
         elif legal >> RIGHT & 1 and heads[top] == below and not unattached[top]:
@@ -115,7 +115,7 @@ def _follow(heads: Heads, relations: Array, head_final: bool, projective: bool, 
             look(state, depth, waiting, moves[count])
             moves[count, ACTION], moves[count, LEGAL] = kind + 2 * relations[dependent] * (kind >= LEFT), legal
         unattached[heads[dependent]] -= kind >= LEFT
-        depth, waiting = move(state, depth, waiting, np.int64(kind), relations[dependent])
+        depth, waiting = move(state, depth, waiting, integer(kind), relations[dependent])
         count += 1
     for word in range(size):
         groups[word] = word
@@ -138,7 +138,8 @@ def fill_moves(gold: Array, offsets: Array, constraints: Array, moves: Array) ->
             continue
         head_final, projective = constraints[sentence, 0], constraints[sentence, 1]
         groups = np.zeros(len(heads), np.int64)
-        _follow(heads, relations, head_final, np.bool_(True), groups, moves[:0])  # what joins up without any SWAP
+        if not projective:
+            _follow(heads, relations, head_final, not projective, groups, moves[:0])  # what joins up without SWAP
         own = moves[count:]
         added = _follow(heads, relations, head_final, projective, groups, own)
         for row in range(min(added, len(own))):
@@ -166,9 +167,18 @@ class ArcStandardDecoder(BatchDecoder):
         root = -1 if rules.root_relation is None else rules.relations.index(rules.root_relation)
         labels, confidences = np.empty((3, word_offsets[-1]), np.int64), np.empty(word_offsets[-1], np.float64)
         _parse_batch(
-            *(_fixed(scores.tables["features"]), _fixed(scores.tables["upos"]), order, word_offsets),
-            *(self._bias, self._labels[scheme], self._outputs[scheme], root, rules.head_final, rules.projective),
-            *(labels, confidences),
+            _fixed(scores.tables["features"]),
+            _fixed(scores.tables["upos"]),
+            order,
+            word_offsets,
+            self._bias,
+            self._labels[scheme],
+            self._outputs[scheme],
+            root,
+            rules.head_final,
+            rules.projective,
+            labels,
+            confidences,
         )
         columns = {"heads": labels[0], "relations": labels[1], "confidences": confidences}
         return columns | {"upos": labels[2]} if rules.upos else columns
@@ -231,11 +241,11 @@ def _parse_batch(
     confidences: Array,
 ) -> None:
     view, hidden = np.empty(ACTION, np.int64), np.empty(len(bias), np.float32)
-    first_row = np.int64(0)
+    first_row = integer(0)
     for sentence in order:
         first = word_offsets[sentence] - 1
         size = word_offsets[sentence + 1] - first
-        state, depth, waiting = initial_state(size), np.int64(1), size - 1
+        state, depth, waiting = initial_state(size), integer(1), size - 1
         while depth > 1 or waiting:
             legal = legal_kinds(state, depth, waiting, head_final, projective)
             look(state, depth, waiting, view)

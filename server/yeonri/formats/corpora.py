@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -13,6 +14,7 @@ from yeonri.errors import InputError
 from yeonri.formats.conllu import Block, read_blocks
 
 EntitySpan = tuple[int, int, str]
+_contest_text = re.compile(r";[^\S\t]")
 
 
 class Example(NamedTuple):
@@ -65,7 +67,7 @@ def _is_comment(line: str) -> bool:
 
 
 def _reader(first_row: str, line: int) -> Callable[[Iterable[str]], Iterator[Example]]:
-    if first_row.startswith("; "):
+    if _contest_text.match(first_row):
         return _read_contest
     columns = first_row.rstrip().count("\t") + 1
     readers = {10: _read_conllu, 6: _read_klue_trees, 2: _read_klue_entities}
@@ -82,8 +84,11 @@ def _word_rows(block: Block, columns: int) -> list[list[str]]:
             raise Broken(line, f"{len(row)} tab-separated columns instead of {columns}")
         if row[0] == str(len(words) + 1):
             words.append(row)
-        elif not re.fullmatch(r"\d+[-.]\d+", row[0]):
-            raise Broken(line, f"expected word {len(words) + 1}, found {row[0]!r}")
+        elif not re.fullmatch(rf"{len(words) + 1}-[1-9][0-9]{{0,8}}|{len(words)}\.[1-9][0-9]*", row[0]):
+            hint = ": a blank line must follow each sentence" * (row[0] == "1")
+            raise Broken(line, f"expected word {len(words) + 1}, found {row[0][:40]!r}{hint}")
+    if block.rows and not words:
+        raise Broken(block.line, "the sentence has no words")
     return words
 
 
@@ -93,7 +98,7 @@ def _tree(block: Block, rows: list[list[str]], column: int) -> tuple[list[int], 
     def broken(word: int, problem: str) -> Broken:
         return Broken(block.line + len(block.comments) + block.rows.index(rows[word - 1]), problem)
 
-    heads = [int(row[column]) if row[column].isdecimal() else -1 for row in rows]
+    heads = [int(row[column]) if row[column].strip().isdecimal() else -1 for row in rows]
     relations = [row[column + 1].strip() for row in rows]
     for word, (head, relation) in enumerate(zip(heads, relations, strict=True), 1):
         if not 0 <= head <= len(rows):
@@ -154,6 +159,8 @@ def _read_conllu(lines: Iterable[str]) -> Iterator[Example]:
 
 
 def _entities(comment: str, text: str, line: int) -> list[EntitySpan]:
+    if not unicodedata.is_normalized("NFC", text):
+        raise Broken(line, "`# entities` counts composed characters, and the text is decomposed: save it as NFC")
     try:
         entities = sorted((int(start), int(end), str(label)) for start, end, label in json.loads(comment))
     except (ValueError, TypeError):
@@ -182,14 +189,13 @@ def _read_klue_entities(lines: Iterable[str]) -> Iterator[Example]:
     text, name, first = "", "", 0
     entities: list[EntitySpan] = []
     for number, line in enumerate(chain(lines, [""]), 1):
-        if not line.strip():
+        if not line.strip() or _is_comment(line):
             if text:
                 yield Example(first, name, Span(text), entities=entities)
-            text, name, entities = "", "", []
-        elif _is_comment(line):
-            name = _klue_name(line)
+            text, name, entities = "", _klue_name(line.strip()), []
         else:
-            character, _, tag = line.rstrip().partition("\t")
+            cell, _, tag = line.partition("\t")
+            character, tag = unicodedata.normalize("NFC", cell.strip(" ")), tag.strip()
             if len(character) > 1 or not (tag == "O" or (tag[:2] in ("B-", "I-") and tag[2:] and "\t" not in tag)):
                 raise Broken(number, "expected one character, a tab, and O, B-TYPE or I-TYPE")
             first = first if text else number
@@ -206,7 +212,7 @@ def _read_contest(lines: Iterable[str]) -> Iterator[Example]:
     for number, line in enumerate(chain(lines, [""]), 1):
         if waiting and not line.startswith("$"):
             raise Broken(waiting, "the sentence is not followed by its `$` line")
-        waiting = number if line.startswith("; ") else 0
+        waiting = number if _contest_text.match(line) else 0
         if line.startswith("$"):
             text, entities = "", []
             parts = re.split(r"<([^<>]+):([A-Z]+)>", line[1:].strip())

@@ -1,12 +1,12 @@
 """Bidirectional LSTMs over runs of rows in a packed table."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from yeonri.nn.layers import Grid
+from yeonri.nn.layers import Grid, rows_of
 
 
 class Runs(NamedTuple):
@@ -42,40 +42,68 @@ class BiLstm(nn.Module):
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
         self.width = width
-        self.lstm = nn.LSTM(inputs, width, bidirectional=True, batch_first=True)
+        self.ahead, self.back = (nn.LSTM(inputs, width, batch_first=True) for _ in range(2))
 
     def forward(self, padded: Tensor, lengths: Tensor) -> Tensor:
         """[runs, cells, inputs] to [runs, cells, 2 × width]."""
         if torch.onnx.is_in_onnx_export():
             return self._operator(padded, lengths)[0].permute(2, 0, 1, 3).flatten(2)
-        return pad_packed_sequence(self._packed(padded, lengths)[0], True, total_length=padded.shape[1])[0]
+
+        def states(own: Tensor, own_lengths: Tensor) -> Tensor:
+            ahead, back = self._both_ways(own, own_lengths)
+            both = torch.cat([ahead, _reversed(back, own_lengths)], dim=2)
+            return nn.functional.pad(both, (0, 0, 0, padded.shape[1] - own.shape[1]))
+
+        return _by_length(states, padded, lengths)
 
     def summary(self, padded: Tensor, lengths: Tensor) -> Tensor:
         """[runs, cells, inputs] to [runs, 2 × width]: the last state of each direction."""
-        run = self._operator if torch.onnx.is_in_onnx_export() else self._packed
-        return run(padded, lengths)[1].transpose(0, 1).flatten(1)
+        if torch.onnx.is_in_onnx_export():
+            return self._operator(padded, lengths)[1].transpose(0, 1).flatten(1)
 
-    def _packed(self, padded: Tensor, lengths: Tensor) -> tuple[nn.utils.rnn.PackedSequence, Tensor]:
+        def last(own: Tensor, own_lengths: Tensor) -> Tensor:
+            rows = torch.arange(len(own), device=own.device) * own.shape[1] + own_lengths - 1
+            return torch.cat([rows_of(way.flatten(0, 1), rows) for way in self._both_ways(own, own_lengths)], dim=1)
+
+        return _by_length(last, padded, lengths)
+
+    def _both_ways(self, padded: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """Each direction's states in the order that it read them. Packed sequences train far more slowly on a CPU."""
         with torch.autocast(padded.device.type, enabled=False):
-            inputs = padded.to(next(self.lstm.parameters()).dtype)
-            states, (last, _) = self.lstm(pack_padded_sequence(inputs, lengths.cpu(), True, enforce_sorted=False))
-        return states, last
+            inputs = padded.to(next(self.parameters()).dtype)
+            return self.ahead(inputs)[0], self.back(_reversed(inputs, lengths))[0]
 
     def _operator(self, padded: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """ONNX's own LSTM, which takes lengths. torch cannot export packed sequences."""
+        """ONNX's own LSTM, which takes lengths."""
 
-        def both_ways(name: str) -> Tensor:
-            weights = torch.stack([getattr(self.lstm, f"{name}_l0"), getattr(self.lstm, f"{name}_l0_reverse")])
+        def gates(name: str) -> Tensor:
+            weights = torch.stack([getattr(lstm, f"{name}_l0") for lstm in (self.ahead, self.back)])
             enter, forget, cell, output = (weights[:, at * self.width : (at + 1) * self.width] for at in range(4))
             return torch.cat([enter, output, forget, cell], dim=1)
 
-        biases = torch.cat([both_ways("bias_ih"), both_ways("bias_hh")], dim=1)
+        biases = torch.cat([gates("bias_ih"), gates("bias_hh")], dim=1)
         runs, cells = padded.shape[:2]
         states, last = torch.onnx.ops.symbolic_multi_out(
             "LSTM",
-            [padded.transpose(0, 1), both_ways("weight_ih"), both_ways("weight_hh"), biases, lengths.int()],
+            [padded.transpose(0, 1), gates("weight_ih"), gates("weight_hh"), biases, lengths.int()],
             {"direction": "bidirectional", "hidden_size": self.width},
             dtypes=[padded.dtype] * 2,
             shapes=[[cells, 2, runs, self.width], [2, runs, self.width]],
         )
         return states, last
+
+
+def _reversed(padded: Tensor, lengths: Tensor) -> Tensor:
+    """Each sequence back to front, with its padding still at the end."""
+    runs, cells = (torch.arange(size, device=padded.device) for size in padded.shape[:2])
+    return rows_of(padded.flatten(0, 1), runs[:, None] * len(cells) + (lengths[:, None] - 1 - cells) % len(cells))
+
+
+def _by_length(function: Callable[[Tensor, Tensor], Tensor], padded: Tensor, lengths: Tensor) -> Tensor:
+    """A GPU pays for each call, so it gets one. A CPU pays for each cell, so it gets groups of like length."""
+    if padded.is_cuda:
+        return function(padded, lengths)
+    lengths, order = lengths.sort(stable=True)
+    sizes = lengths.log2().ceil().unique_consecutive(return_counts=True)[1].tolist()
+    groups = zip(rows_of(padded, order).split(sizes), lengths.split(sizes), strict=True)
+    return rows_of(torch.cat([function(own[:, : counts[-1]], counts) for own, counts in groups]), order.argsort())

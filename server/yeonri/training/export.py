@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -113,13 +114,8 @@ def _trace(network: Network, sample: Arrays, outputs: list[str]) -> onnx.ModelPr
         )
     assert program is not None
     graph: onnx.ModelProto = program.model_proto
-    for part in (
-        graph,
-        graph.graph,
-        *graph.graph.node,
-        *graph.graph.input,
-        *graph.graph.output,
-        *graph.graph.initializer,
-    ):
+    body = graph.graph
+    parts: list[Any] = [graph, body, *body.node, *body.input, *body.output, *body.initializer, *body.value_info]
+    for part in parts:
         del part.metadata_props[:]  # stack traces, with the paths of the machine that trained it
     return graph

@@ -40,6 +40,7 @@ def fit(
 ) -> Progress:
     """Train to the end of the schedule, going on from the checkpoint in `work` if there is one."""
     network.to(device)
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it would compile a kernel for each new shape of batch
     optimisers = _optimisers(network, schedule)
     progress = _restore(work / CHECKPOINT, network, optimisers)
     sentences = min(schedule.sentences, schedule.epochs * batches.sentences_an_epoch)

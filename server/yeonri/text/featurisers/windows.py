@@ -17,7 +17,7 @@ class Windower:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # a user's "[SEP]" is text
-        probe = self._tokenizer.encode("0")
+        probe = self._tokenizer.encode("0 가")
         own = [at for at, sequence in enumerate(probe.sequence_ids) if sequence is not None]
         self._before, self._after = probe.ids[: own[0]], probe.ids[own[-1] + 1 :]
         self._room = max(window - len(self._before) - len(self._after), 2)

@@ -1,0 +1,43 @@
+"""Fine-tuning the bundled model, and others, on a user's own labels."""
+
+import re
+
+import yeonri
+from support.toys import KAIST, KLUE_DP, KLUE_NER, scores, settings, succeed, texts
+from yeonri.model import Model
+
+QUICK = settings("training.epochs=12 training.batch_words=100 training.learning_rate=1e-3")
+
+
+def rewritten(source, path, pattern, replacement):
+    path.write_text(re.sub(pattern, replacement, source.read_text(encoding="utf-8"), flags=re.M), encoding="utf-8")
+    return path
+
+
+def test_own_relations_become_a_new_scheme_and_the_rest_is_kept(tmp_path):
+    own = rewritten(KLUE_DP, tmp_path / "own.tsv", r"\t(\d+)\t([A-Z_]+)$", r"\t\1\t나의-\2")
+    succeed("train", "compact", "--init=bundled", f"--train=mine={own}", "--out", tmp_path / "model", *QUICK)
+    manifest, bundled = Model.open(tmp_path / "model").manifest, Model.open().manifest
+    assert [scheme.name for scheme in manifest.schemes] == ["mine", *(scheme.name for scheme in bundled.schemes)]
+    assert all(relation.startswith("나의-") for relation in manifest.schemes[0].relations)
+    assert scores(tmp_path / "model", own)["las"] > 90
+    for corpus, name in ((KAIST, "las"), (KLUE_NER, "entity_micro_f1")):
+        assert scores(tmp_path / "model", corpus)[name] > scores(Model.open().folder, corpus)[name] - 12
+
+
+def test_own_entity_types_replace_the_models_and_trees_are_kept(tmp_path):
+    own = rewritten(KLUE_NER, tmp_path / "own.tsv", r"\t([BI])-(\w+)$", r"\t\1-my \2")
+    succeed("train", "compact", "--init=bundled", "--train", own, "--out", tmp_path / "model", *QUICK)
+    assert scores(tmp_path / "model", own)["entity_micro_f1"] > 85
+    entities = yeonri.load(tmp_path / "model", morphemes=False).parse(texts(own)[0]).sentences[0].entities
+    assert entities and all(entity.label.startswith("my ") for entity in entities)
+    assert scores(tmp_path / "model", KAIST)["las"] > scores(Model.open().folder, KAIST)["las"] - 12
+
+
+def test_a_model_with_an_encoder_is_fine_tuned_from_its_own_folder(toy, tmp_path):
+    base = toy("bert-dual")
+    (base.parent / "random").rename(tmp_path / "gone")
+    rate = settings("training.epochs=20 training.batch_words=100 training.learning_rate=5e-3 network.dropout=0")
+    succeed("train", "bert-dual", "--init", base, "--train", KLUE_DP, "--out", tmp_path / "model", *rate)
+    assert [scheme.name for scheme in Model.open(tmp_path / "model").manifest.schemes] == ["sejong", "ud"]
+    assert scores(tmp_path / "model", KLUE_DP)["las"] > 75
