@@ -33,9 +33,13 @@ class Run(NamedTuple):
     settings: str
     test: str = ""
     on_gpu: bool = True
+    scaled_down: str = ""
+    """Further settings for a CPU."""
 
     def command(self, name: str, device: str) -> list[str]:
-        settings = [part for setting in self.settings.split() for part in ("--set", setting)]
+        changes = f"{self.settings} {self.scaled_down if device == 'cpu' else ''}".split()
+        values = dict(change.split("=") for change in changes)
+        settings = [part for key, value in values.items() for part in ("--set", f"{key}={value}")]
         return [
             "train",
             *self.arguments.split(),
@@ -58,6 +62,14 @@ ENCODER_ONLY = (
     "training.encoder_learning_rate=3e-4 training.batch_words=800 training.epochs=20 export.steps=[] "
     "export.paper_steps=[]"
 )
+SMALL_LSTM = (
+    "network.width=128 network.layers=2 network.composer_width=64 network.arc=128 network.relation=64 "
+    "network.dropout=0.2 training.batch_words=600 training.learning_rate=4e-3"
+)
+TINY = (
+    "network.width=96 network.layers=2 network.feed_forward=384 network.dropout=0 training.batch_words=2000 "
+    "training.learning_rate=2e-3"
+)
 NO_SYLLABLES = "network.syllable_vectors=none network.distribution=false"
 ABLATION = {
     "full": "",
@@ -77,22 +89,36 @@ def _entity_run(variant: str, seed: int) -> Run:
     return Run(f"lstm-crf {CONTEST} {vocabulary}", f"{ABLATION[variant]} training.seed={seed}", CONTEST_TEST, False)
 
 
+def _pretraining_run(options: str, settings: str, scaled_down: str = "training.epochs=0.7") -> Run:
+    return Run(f"{PRETRAINING} {options}", f"{SMALL} {settings}", scaled_down=f"{TINY} {scaled_down}")
+
+
 RUNS = {
-    "lstm-dual-kaist": Run(f"lstm-dual {KAIST} {TEXT}", "training.epochs=30", KAIST_TEST),
+    "lstm-dual-kaist": Run(
+        f"lstm-dual {KAIST} {TEXT}", "training.epochs=30", KAIST_TEST, scaled_down=f"{SMALL_LSTM} training.epochs=8"
+    ),
     "bert-dual-kaist": Run(f"bert-dual {KAIST} {VECTORS}", "", KAIST_TEST),
-    "lstm-dual-klue": Run(f"lstm-dual {KLUE} {VECTORS}", "training.batch_words=1000", KLUE_TEST),
+    "lstm-dual-klue": Run(
+        f"lstm-dual {KLUE} {VECTORS}",
+        "training.batch_words=1000",
+        KLUE_TEST,
+        scaled_down=f"{SMALL_LSTM} training.epochs=20",
+    ),
     "bert-dual-klue": Run(f"bert-dual {KLUE} {VECTORS}", "training.batch_words=800 training.epochs=30", KLUE_TEST),
     "arc-standard-kaist": Run(f"arc-standard {KAIST} {TEXT}", "", KAIST_TEST, False),
     **{f"crf-{variant}-{seed}": _entity_run(variant, seed) for seed in SEEDS for variant in ABLATION},
-    "krongbert": Run(PRETRAINING, f"{SMALL} training.epochs=10"),
-    "krongbert-plain": Run(
-        f"{PRETRAINING} --vocabulary krongbert", f"{SMALL} training.epochs=10 network.morpheme_embedding=false"
+    "krongbert": _pretraining_run("", "training.epochs=10"),
+    "krongbert-plain": _pretraining_run(
+        "--vocabulary krongbert", "training.epochs=10 network.morpheme_embedding=false"
     ),
-    "krongbert-untrained": Run(
-        f"{PRETRAINING} --vocabulary krongbert", f"{SMALL} training.sentences=1 training.learning_rate=1e-30"
-    ),
+    "krongbert-untrained": _pretraining_run("--vocabulary krongbert", "training.sentences=1", ""),  # at a rate of 0
     **{
-        f"{encoder}-klue": Run(f"bert-dual {KLUE}", f"featuriser.encoder={encoder} {ENCODER_ONLY}", KLUE_TEST)
+        f"{encoder}-klue": Run(
+            f"bert-dual {KLUE}",
+            f"featuriser.encoder={encoder} {ENCODER_ONLY}",
+            KLUE_TEST,
+            scaled_down="network.width=96 network.arc=96 training.epochs=12 training.learning_rate=4e-3 training.encoder_learning_rate=1e-3",
+        )
         for encoder in ("krongbert", "krongbert-plain", "krongbert-untrained")
     },
 }

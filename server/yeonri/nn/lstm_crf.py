@@ -55,7 +55,8 @@ class Crf(nn.Module):
         totals = transitions[:, 0] + emissions[:, 1]
         for emission, inside in zip(emissions.unbind(1)[2:], used.unbind(1)[2:], strict=True):
             totals = torch.where(inside[:, None], (totals[:, None] + transitions).logsumexp(2) + emission, totals)
-        steps = emissions[:, 1:].gather(2, tags[:, 1:, None]).squeeze(2) + transitions[tags[:, 1:], tags[:, :-1]]
+        steps = rows_of(transitions.flatten(), tags[:, 1:] * len(transitions) + tags[:, :-1])
+        steps = steps + emissions[:, 1:].gather(2, tags[:, 1:, None]).squeeze(2)
         total = (totals.logsumexp(1) * used[:, 1]).sum() - (steps * used[:, 1:]).sum()
         return total / used[:, 1:].sum().clamp(min=1)
 

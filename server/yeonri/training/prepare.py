@@ -25,6 +25,7 @@ from yeonri.training.store import INDEX, write_store
 from yeonri.training.survey import Source, Survey, schemes_of, survey
 from yeonri.training.targets import labelled
 from yeonri.training.texts import counted
+from yeonri.training.unspacing import with_unspaced
 from yeonri.training.vocabulary import write_vocabulary
 
 T = TypeVar("T")
@@ -59,7 +60,10 @@ def prepare(job: Job, work: Path) -> tuple[Manifest, list[tuple[Path, int]]]:
     parts = [Part(**fields) for fields in json.loads((work / PARTS).read_bytes())]
     tasks = [(sources[part.source], part, work / "stores" / str(number)) for number, part in enumerate(parts)]
     waiting = [task for task in tasks if not (task[2] / INDEX).exists()]
-    _map(partial(_featurise, manifest, work / VOCABULARY, base), waiting, [source for source, _, _ in waiting])
+    unspaced = job.recipe.featuriser.get("unspaced", 0.0)
+    _map(
+        partial(_featurise, manifest, work / VOCABULARY, base, unspaced), waiting, [source for source, _, _ in waiting]
+    )
     return manifest, [(store, source.repeats) for source, _, store in tasks]
 
 
@@ -111,7 +115,7 @@ def _parts(sources: Sequence[Source], surveys: Sequence[Survey], manifest: Manif
 
 
 def _featurise(
-    manifest: Manifest, vocabulary: Path, base: Model | None, source: Source, part: Part, store: Path
+    manifest: Manifest, vocabulary: Path, base: Model | None, unspaced: float, source: Source, part: Part, store: Path
 ) -> None:
     featuriser = open_featuriser(vocabulary, manifest.featuriser, plain_analyser())
     examples = counted(read_corpus(source.path), f"preparing {source.path.name}")
@@ -120,6 +124,7 @@ def _featurise(
         examples = fine_tuning.rehearsal(
             base, examples, scheme, trees=part.rehearse_trees, entities=part.rehearse_entities
         )
+    examples = with_unspaced(examples, unspaced)
     chunks = iter(lambda: list(islice(examples, CHUNK)), [])
     write_store(store, (labelled(chunk, featuriser, manifest, part.scheme) for chunk in chunks))
 

@@ -16,9 +16,9 @@ CHOICES = {
     "tag_vectors": ("cbow", "random", "one-hot", "none"),
     "syllable_vectors": ("cbow", "random", "none"),
 }
-SHARES = ("dropout", "warm_up", "decay")
+SHARES = ("dropout", "unspaced", "warm_up", "decay")
 """Settings whose names end like this lie between 0 and 1."""
-MAY_BE_ZERO = ("dropout", "warm_up", "weight_decay", "_seconds", "_workers", "seed", "morpheme_width", "tag_width")
+MAY_BE_ZERO = (*SHARES[:3], "weight_decay", "_seconds", "_workers", "seed", "morpheme_width", "tag_width")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,7 +105,7 @@ def _change(tables: dict[str, Any], change: str, *, fine_tuning: bool) -> None:
         if part not in known:
             raise ValueError(f"this recipe has no {part!r}" + f": choose from {', '.join(known)}" * bool(known))
         holder, table = table, table[part]
-    if fine_tuning and parents[0] in ("featuriser", "network") and not key.endswith("dropout"):
+    if fine_tuning and parents[0] in ("featuriser", "network") and not key.endswith(("dropout", "unspaced")):
         raise ValueError("a fine-tuned model keeps the shape of its --init model")
     holder[key] = _value(text.strip(), like=table, name=key)
     if holder[key] == 0 and holder[key] is not False and len(parents) == 1 and not key.endswith(MAY_BE_ZERO):
