@@ -12,8 +12,13 @@ import shlex
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
+
+import yeonri
+from yeonri.evaluation import raw_spans
+from yeonri.formats.corpora import read_corpus
 
 FILES = (
     *(f"ud-kaist-{part}.conllu" for part in ("train", "dev", "test")),
@@ -70,6 +75,9 @@ TINY = (
     "network.width=96 network.layers=2 network.feed_forward=384 network.dropout=0 training.batch_words=2000 "
     "training.learning_rate=2e-3"
 )
+TINY_PARSER = (
+    "network.width=96 network.arc=96 training.epochs=12 training.learning_rate=4e-3 training.encoder_learning_rate=1e-3"
+)
 NO_SYLLABLES = "network.syllable_vectors=none network.distribution=false"
 ABLATION = {
     "full": "",
@@ -117,7 +125,7 @@ RUNS = {
             f"bert-dual {KLUE}",
             f"featuriser.encoder={encoder} {ENCODER_ONLY}",
             KLUE_TEST,
-            scaled_down="network.width=96 network.arc=96 training.epochs=12 training.learning_rate=4e-3 training.encoder_learning_rate=1e-3",
+            scaled_down=TINY_PARSER,
         )
         for encoder in ("krongbert", "krongbert-plain", "krongbert-untrained")
     },
@@ -137,6 +145,21 @@ def lay_out(data: Path, out: Path) -> None:
         shutil.copyfile(data / name, out / name)
 
 
+def speed(model: Path, corpus: Path) -> dict[str, int]:
+    """Sentences a CPU second on one core, from raw sentences: in all, and after featurising, which runs Kiwi."""
+    parser = yeonri.load(model, morphemes=False, threads=1)
+    pipeline, spans = parser.pipeline, raw_spans(read_corpus(corpus))
+    parser.parse_batch(spans[:100], parser.options)
+    preparing = parsing = 0.0
+    for first in range(100, len(spans), 500):
+        started = time.process_time()
+        prepared = pipeline.prepare(spans[first : first + 500], parser.options)
+        halfway = time.process_time()
+        pipeline.decode(prepared, parser.encoder.encode([prepared.features])[0])
+        preparing, parsing = preparing + halfway - started, parsing + time.process_time() - halfway
+    return {"in_all": round(len(spans[100:]) / (preparing + parsing)), "after_kiwi": round(len(spans[100:]) / parsing)}
+
+
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     arguments.add_argument("data", type=Path)
@@ -145,7 +168,7 @@ def main() -> None:
     arguments.add_argument("--device", default="cpu")
     arguments.add_argument("--dry-run", action="store_true", help="Only print the training commands.")
     options = arguments.parse_args()
-    yeonri = [sys.executable, "-m", "yeonri"]
+    program = [sys.executable, "-m", "yeonri"]
     for name, run in RUNS.items():
         if not name.startswith(tuple(options.names or [""])):
             continue
@@ -155,13 +178,14 @@ def main() -> None:
             continue
         lay_out(options.data, options.out)
         if not (options.out / name).exists():
-            subprocess.run([*yeonri, *command], cwd=options.out, check=True)
+            subprocess.run([*program, *command], cwd=options.out, check=True)
         if run.test:
             dual = "-dual" in command[1]
             decoders = [f"--decoder={own}" for own in ("graph", "transition", "dual", "dual-paper") if dual]
-            scoring = [*yeonri, "evaluate", run.test, "--model", name, *decoders, "--json"]
+            scoring = [*program, "evaluate", run.test, "--model", name, *decoders, "--json"]
             result = subprocess.run(scoring, cwd=options.out, check=True, stdout=subprocess.PIPE)
-            print(json.dumps({"run": name, **json.loads(result.stdout)}), flush=True)
+            rates = speed(options.out / name, options.out / run.test)
+            print(json.dumps({"run": name, **json.loads(result.stdout), "speed": rates}), flush=True)
 
 
 if __name__ == "__main__":

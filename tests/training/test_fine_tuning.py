@@ -1,10 +1,14 @@
 """Fine-tuning the bundled model, and others, on a user's own labels."""
 
+import json
 import re
+
+from safetensors.numpy import load_file
 
 import yeonri
 from support.toys import KAIST, KLUE_DP, KLUE_NER, scores, settings, succeed, texts
-from yeonri.model import Model
+from yeonri.model import NETWORK, Model
+from yeonri.text.featurisers.layout import FIRST_KNOWN
 
 QUICK = settings("training.epochs=12 training.batch_words=100 training.learning_rate=1e-3")
 
@@ -41,3 +45,13 @@ def test_a_model_with_an_encoder_is_fine_tuned_from_its_own_folder(toy, tmp_path
     succeed("train", "bert-dual", "--init", base, "--train", KLUE_DP, "--out", tmp_path / "model", *rate)
     assert [scheme.name for scheme in Model.open(tmp_path / "model").manifest.schemes] == ["sejong", "ud"]
     assert scores(tmp_path / "model", KLUE_DP)["las"] > 75
+
+
+def test_a_tagger_takes_new_types_and_counts_their_syllables_afresh(toy, tmp_path):
+    own = rewritten(KLUE_NER, tmp_path / "own.tsv", r"\t([BI])-(PS|LC|OG)$", r"\t\1-NAME")
+    rate = settings("training.epochs=25 training.batch_words=60 training.learning_rate=1e-2 network.dropout=0")
+    succeed("train", "lstm-crf", "--init", toy("lstm-crf"), "--train", own, "--out", tmp_path / "model", *rate)
+    assert scores(tmp_path / "model", own)["entity_types"]["NAME"] > 90
+    shares = load_file(tmp_path / "model" / NETWORK)["distributions"].astype(float)
+    syllables = json.loads((tmp_path / "model" / "lexicon.json").read_bytes())["syllables"]
+    assert shares.shape[1] == 9 and shares[FIRST_KNOWN + syllables.index("를")].tolist() == [1] + [0] * 8

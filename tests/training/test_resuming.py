@@ -1,12 +1,13 @@
 """Training is seeded, survives interruption, and never leaves a partial model."""
 
 import os
+import shutil
 import signal
 from pathlib import Path
 
 import pytest
 
-from support.toys import KAIST, command, refusal, succeed, toy_arguments
+from support.toys import KAIST, KLUE_NER, command, refusal, succeed, toy_arguments
 from yeonri.errors import InputError
 from yeonri.model import NETWORK
 from yeonri.training.destination import replacing
@@ -74,8 +75,6 @@ def test_another_runs_checkpoint_is_neither_continued_nor_lost(tmp_path, monkeyp
 
 
 def test_a_failed_export_keeps_the_old_model_and_the_training(toy, tmp_path, monkeypatch):
-    import shutil
-
     out = Path(shutil.copytree(toy("lstm-crf"), tmp_path / "model"))
     before = {path.name: path.read_bytes() for path in out.iterdir()}
     monkeypatch.setattr("yeonri.training.export._trace", lambda *_: crash())
@@ -108,3 +107,10 @@ def test_a_folder_with_the_users_files_is_not_replaced(tmp_path, names):
     with pytest.raises(InputError, match="choose another place"), replacing(tmp_path):
         pass
     assert sorted(path.name for path in tmp_path.iterdir()) == names
+
+
+def test_large_corpora_are_prepared_side_by_side_with_the_same_result(tmp_path, monkeypatch, without_onnx):
+    succeed(*toy_arguments("compact", tmp_path / "serial", "--set=training.epochs=1", corpora=[KAIST, KLUE_NER]))
+    monkeypatch.setattr("yeonri.training.prepare.PARALLEL_BYTES", 0)
+    succeed(*toy_arguments("compact", tmp_path / "parallel", "--set=training.epochs=1", corpora=[KAIST, KLUE_NER]))
+    assert (tmp_path / "serial" / NETWORK).read_bytes() == (tmp_path / "parallel" / NETWORK).read_bytes()

@@ -5,8 +5,9 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel
+from transformers import AutoConfig, AutoModel, logging
 
+from yeonri.errors import InputError
 from yeonri.nn.layers import Tensors, rows_of
 from yeonri.nn.recurrent import Runs
 
@@ -27,8 +28,16 @@ class PretrainedEncoder(nn.Module):
 
     def load(self, name: str) -> None:
         """Take the weights of a model on the Hub or in a folder."""
-        weights = AutoModel.from_pretrained(name, use_safetensors=True).state_dict()
-        self.model.load_state_dict({key: weights[key] for key in self.model.state_dict()})
+        logging.set_verbosity_error()  # it would list the heads that we leave behind
+        logging.disable_progress_bar()
+        try:
+            model, report = AutoModel.from_pretrained(name, use_safetensors=True, output_loading_info=True)
+        except OSError as error:
+            raise InputError(f"cannot load the encoder {name!r}: {error}") from None
+        weights, wanted = model.state_dict(), self.model.state_dict().keys()
+        if missing := wanted & set(report["missing_keys"]):
+            raise InputError(f"the encoder {name!r} lacks {len(missing)} of its weights, such as {min(missing)}")
+        self.model.load_state_dict({key: weights[key] for key in wanted})
 
     def forward(self, inputs: Tensors) -> Tensor:
         """The state of each row of `subwords`."""

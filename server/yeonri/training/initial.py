@@ -29,7 +29,11 @@ def initialise(network: Network, manifest: Manifest, vocabulary: Path, stores: S
             network.get_parameter(f"{kind}.weight")[FIRST_KNOWN:] = vectors.float() * SPREAD
     if settings.get("encoder"):
         network.get_submodule("encoder").load(manifest.featuriser["encoder"])  # type: ignore[operator]
-    if settings.get("distribution"):
+    count_distributions(network, manifest, stores)
+
+
+def count_distributions(network: Network, manifest: Manifest, stores: Sequence[Ragged]) -> None:
+    if manifest.network.get("distribution"):
         table = network.get_buffer("distributions")
         table.copy_(torch.from_numpy(tag_shares(stores, *table.shape)))
 

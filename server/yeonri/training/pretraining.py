@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from tokenizers import Tokenizer
-from transformers import PreTrainedTokenizerFast
+from transformers import PreTrainedTokenizerFast, logging
 
 from yeonri.errors import InputError
 from yeonri.model import CARD
@@ -65,6 +65,7 @@ def pretrain(job: Job) -> None:
 
     batches = Batches(stores, [source.repeats for source in job.sources])
     progress, scores = fit_and_score(network, batches, job, work, dev_scores)
+    logging.disable_progress_bar()
     with replacing(job.out, CLASSES) as folder:
         network.cpu().folded().save_pretrained(folder)
         roles = {f"{role}_token": token for role, token in SPECIAL_TOKENS.items()}

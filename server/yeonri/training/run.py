@@ -18,7 +18,7 @@ from yeonri.training.destination import check_destination
 from yeonri.training.dev import Encoded, Scores, read_dev, sweep
 from yeonri.training.export import export, with_outputs
 from yeonri.training.fine_tuning import copy_weights
-from yeonri.training.initial import initialise
+from yeonri.training.initial import count_distributions, initialise
 from yeonri.training.job import Job
 from yeonri.training.loop import Progress, fit
 from yeonri.training.prepare import VOCABULARY, prepare
@@ -49,6 +49,8 @@ def train(job: Job) -> Model:
         raise InputError(f"the [network] settings do not fit together: {error}") from error
     if job.base:
         copy_weights(job.base, network, manifest)
+        if manifest.entity_labels != job.base.manifest.entity_labels:
+            count_distributions(network, manifest, stores)
     else:
         initialise(network, manifest, work / VOCABULARY, stores)
 
