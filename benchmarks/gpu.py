@@ -3,7 +3,7 @@
     python benchmarks/gpu.py SENTENCES.txt TREEBANK.conllu
 
 SENTENCES.txt has one sentence a line. The treebank checks that the GPU is as accurate as the CPU. The defaults suit
-16 cores, which the clients, gateway and Triton share. It needs a CUDA build of torch, and the `triton` and `dev` extras.
+16 cores, which the clients, gateway and Triton share. It needs a CUDA build of torch and the extras `triton`, `dev`.
 """
 
 import argparse

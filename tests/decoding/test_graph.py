@@ -1,8 +1,8 @@
 import numba
 import numpy as np
 import pytest
-from support.trees import all_trees, is_projective, is_tree
 
+from support.trees import all_trees, is_projective, is_tree
 from yeonri.decoding.graph import best_tree, log_probabilities
 
 

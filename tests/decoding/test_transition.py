@@ -4,9 +4,9 @@ from pathlib import Path
 import numba
 import numpy as np
 import pytest
+
 from support.tools import ROOT
 from support.trees import all_trees, is_valid
-
 from yeonri.decoding.arc_hybrid import ACTION, LEGAL, oracle
 from yeonri.decoding.dual import Rule, reconcile
 from yeonri.decoding.graph import best_tree, log_probabilities

@@ -11,7 +11,6 @@ from yeonri.decoding.transition import TransitionParser, search, tree_score
 from yeonri.decoding.trees import ILLEGAL, Heads, Scores, copy_heads
 from yeonri.ragged import Array
 
-
 FULL_ROUNDS_UP_TO = 50
 """Words. A longer sentence gets fewer rounds in proportion: each costs more, and they rarely end in agreement."""
 
