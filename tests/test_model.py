@@ -37,7 +37,7 @@ def test_the_card_and_decoder_settings_may_be_edited_and_other_files_added(folde
         (lambda folder: (folder / MANIFEST).unlink(), "not a model folder"),
         (lambda folder: (folder / MANIFEST).write_text("{"), "not a valid manifest"),
         (lambda folder: (folder / GRAPH).unlink(), "incomplete"),
-        (lambda folder: (folder / GRAPH).write_bytes(b"cut short"), "incomplete"),
+        (lambda folder: (folder / GRAPH).write_bytes(b"cut short"), "damaged"),
         (lambda folder: edit(folder, lambda manifest: manifest["entity_labels"].reverse()), "changed after export"),
         (lambda folder: edit(folder, lambda manifest: manifest.update(format_version=99)), "upgrade Yeonri"),
         (lambda folder: edit(folder, lambda manifest: manifest.update(normaliser=99)), "upgrade Yeonri"),

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -75,6 +75,8 @@ class Manifest:
     """The columns of each int32 table that the encoder reads."""
     outputs: dict[str, Output] = field(default_factory=dict)
     decoding: Decoding = field(default_factory=Decoding)
+    files: list[str] = field(default_factory=list)
+    """The weights and vocabularies, which the content hash covers."""
     content_hash: str = ""
     format_version: int = FORMAT_VERSION
 
@@ -114,19 +116,31 @@ class Model:
             manifest = Manifest.from_json((path / MANIFEST).read_text(encoding="utf-8-sig"))
         except (FileNotFoundError, NotADirectoryError):
             raise ModelError(f"{path} is not a model folder: it has no {MANIFEST}") from None
+        except OSError as error:
+            raise ModelError(f"cannot read {path / MANIFEST}: {error.strerror}") from None
         except (ValueError, KeyError, TypeError) as error:
             raise ModelError(f"{path / MANIFEST} is not a valid manifest: {error!r}") from error
-        if content_hash(path, manifest) != manifest.content_hash:
-            raise ModelError(f"{path} is incomplete or was changed after export: its content hash does not match")
+        if _content_hash(path, manifest) != manifest.content_hash:
+            raise ModelError(f"{path} is damaged or was changed after export: its content hash does not match")
         return cls(path, manifest)
 
 
-def content_hash(folder: Path, manifest: Manifest) -> str:
+def seal(folder: Path, manifest: Manifest) -> None:
+    """Write the manifest of a finished folder, naming its files and their hash."""
+    files = sorted(path.name for path in folder.iterdir() if path.name not in (MANIFEST, CARD))
+    manifest = replace(manifest, files=files)
+    manifest = replace(manifest, content_hash=_content_hash(folder, manifest))
+    (folder / MANIFEST).write_text(manifest.to_json(), encoding="utf-8")
+
+
+def _content_hash(folder: Path, manifest: Manifest) -> str:
     """A digest of the weights, vocabularies and labels. The card and the decoders' settings may change freely."""
     labels = [[scheme.name, scheme.relations, scheme.upos] for scheme in manifest.schemes], manifest.entity_labels
     digest = hashlib.sha256(json.dumps(labels).encode())
-    for path in sorted(folder.iterdir()):
-        if path.suffix in (".json", ".onnx", ".safetensors") and path.name != MANIFEST and path.name[0] != ".":
-            with path.open("rb") as file:
-                digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
+    for name in manifest.files:
+        try:
+            with (folder / name).open("rb") as file:
+                digest.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
+        except OSError as error:
+            raise ModelError(f"{folder} is incomplete: cannot read {name}: {error.strerror}") from None
     return digest.hexdigest()

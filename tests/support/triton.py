@@ -12,13 +12,12 @@ import sys
 import tempfile
 import time
 import uuid
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from support.tools import ROOT, missing
-from yeonri.model import BUNDLED, MANIFEST, Model, content_hash
+from yeonri.model import BUNDLED, Model, seal
 from yeonri.repository import write_repository
 
 LAUNCHER = [sys.executable, str(ROOT / "scripts" / "triton.py")]
@@ -129,6 +128,5 @@ def twin_model(folder):
     """A copy of the bundled model with another content hash: its tensors fit, so only the hash tells them apart."""
     shutil.copytree(BUNDLED, folder)
     (folder / "twin.json").write_text("{}")
-    manifest = Model.open().manifest
-    (folder / MANIFEST).write_text(replace(manifest, content_hash=content_hash(folder, manifest)).to_json(), "utf-8")
+    seal(folder, Model.open().manifest)
     return folder

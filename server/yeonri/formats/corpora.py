@@ -159,7 +159,7 @@ def _read_conllu(lines: Iterable[str]) -> Iterator[Example]:
 
 
 def _entities(comment: str, text: str, line: int) -> list[EntitySpan]:
-    if not unicodedata.is_normalized("NFC", text):
+    if len(unicodedata.normalize("NFC", text)) < len(text):
         raise Broken(line, "`# entities` counts composed characters, and the text is decomposed: save it as NFC")
     try:
         entities = sorted((int(start), int(end), str(label)) for start, end, label in json.loads(comment))

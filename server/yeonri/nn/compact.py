@@ -13,6 +13,7 @@ from yeonri.nn.layers import MASKED, Convolution, Grid, Tensors, TransformerLaye
 from yeonri.nn.network import Network
 
 MARKS = 32
+PAIR_STRIDE = 12289
 MASK = 1
 """Stands for a hidden subword, and for an unknown syllable."""
 
@@ -32,25 +33,35 @@ class Settings:
     relation: int
     transition: int
     entity_width: int
+    entity_layers: int
+    pairs: int
+    pair_width: int
     dropout: float
     subword_dropout: float
 
 
 class EntityHead(nn.Module):
-    """Tags each character, which keeps particles out of entities."""
+    """Tags each character, which keeps particles out of entities.
+
+    Hashed pairs of syllables let it know words where spaces are missing, and the word states say little.
+    """
 
     def __init__(self, settings: Settings, types: int) -> None:
         super().__init__()
         width = settings.entity_width
         self.syllable = nn.Linear(settings.syllable_width, width)
         self.subword, self.word = nn.Linear(settings.subword_width, width), nn.Linear(settings.width, width)
-        self.convolutions = nn.ModuleList([Convolution(width), Convolution(width)])
+        self.pairs, self.pair = nn.Embedding(settings.pairs, settings.pair_width), nn.Linear(settings.pair_width, width)
+        nn.init.zeros_(self.pairs.weight)
+        self.convolutions = nn.ModuleList(Convolution(width) for _ in range(settings.entity_layers))
         self.output = nn.Linear(width, 2 * types + 1)
 
     def forward(self, chars: Tensor, syllables: Tensor, subwords: Tensor, words: Tensor) -> Tensor:
         subword, word = ((steps.cumsum(0) - steps) for steps in (chars[:, 2], chars[:, 3]))
         states = self.syllable(syllables) + rows_of(self.subword(subwords), subword) + rows_of(self.word(words), word)
         window = windows(chars[:, 0] == 0)
+        pairs = (chars[:, 0].index_select(0, window[:, 0]) * PAIR_STRIDE + chars[:, 0]) % self.pairs.num_embeddings
+        states = states + self.pair(self.pairs(pairs))
         for convolution in self.convolutions:
             states = convolution(states, window)
         return self.output(states)

@@ -1,7 +1,7 @@
 """The one normaliser, shared by training and parsing.
 
 It drops invisible characters, folds full-width ASCII and runs of white space, and applies NFC. NFKC would be
-wrong: it turns ㅋㅠ into 큐. Changing what it does to any text needs a new `VERSION`, which models record.
+wrong: it turns ㅋㅠ into 큐. Changing what it does to any text needs a new `model.NORMALISER_VERSION`.
 """
 
 import re
@@ -12,8 +12,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import regex
-
-VERSION = 1
 
 # Controls, format characters, lone surrogates, variation selectors and Hangul fillers. White space is not among them.
 _INVISIBLE = r"[[\p{Cc}\p{Cs}\p{Default_Ignorable_Code_Point}\p{Cf}]--[\s\x1c-\x1f]]"

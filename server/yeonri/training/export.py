@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from yeonri.decoding.layout import FEATURE_SCALE
 from yeonri.encoders.padding import Arrays, grid_of
-from yeonri.model import CARD, GRAPH, HEADS, MANIFEST, NETWORK, Manifest, Model, Output, content_hash
+from yeonri.model import CARD, GRAPH, HEADS, NETWORK, Manifest, Model, Output, seal
 from yeonri.nn.network import INT8_OUTPUTS, Network
 from yeonri.ragged import Ragged
 from yeonri.training.destination import replacing
@@ -83,8 +83,7 @@ def export(
         large = sum(weight.nbytes for weight in network.parameters()) > LARGEST_GRAPH
         onnx.save(graph, folder / GRAPH, save_as_external_data=large, location=GRAPH_WEIGHTS)
         (folder / CARD).write_text(card, encoding="utf-8")
-        manifest = replace(manifest, content_hash=content_hash(folder, manifest))
-        (folder / MANIFEST).write_text(manifest.to_json(), encoding="utf-8")
+        seal(folder, manifest)
     return Model.open(destination)
 
 

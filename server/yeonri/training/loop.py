@@ -41,6 +41,10 @@ def fit(
     """Train to the end of the schedule, going on from the checkpoint in `work` if there is one."""
     network.to(device)
     torch.backends.cuda.enable_cudnn_sdp(False)  # it would compile a kernel for each new shape of batch
+    for name, parameter in network.named_parameters():
+        parameter.requires_grad &= name.startswith(schedule.only)
+    if not any(parameter.requires_grad for parameter in network.parameters()):
+        raise InputError(f"training.only: no weight's name starts with {schedule.only!r}")
     optimisers = _optimisers(network, schedule)
     progress = _restore(work / CHECKPOINT, network, optimisers)
     sentences = min(schedule.sentences, schedule.epochs * batches.sentences_an_epoch)

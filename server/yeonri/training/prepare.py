@@ -14,8 +14,7 @@ from typing import Any, TypeVar
 
 from yeonri.columns import Span
 from yeonri.formats.corpora import read_corpus
-from yeonri.model import CARD, GRAPH, HEADS, MANIFEST, NETWORK, Manifest, Model, Scheme
-from yeonri.text import normalise
+from yeonri.model import CARD, GRAPH, HEADS, MANIFEST, NETWORK, NORMALISER_VERSION, Manifest, Model, Scheme
 from yeonri.text.featurisers import open_featuriser
 from yeonri.text.featurisers.morphemes import plain_analyser
 from yeonri.text.words import tokenize
@@ -91,7 +90,7 @@ def _manifest(job: Job, surveys: Sequence[Survey], vocabulary: Path) -> Manifest
     tables = featuriser.featurise(tokenize([Span("말")], split_punctuation=False), 0).features.tables
     return Manifest(
         recipe=recipe.name,
-        normaliser=normalise.VERSION,
+        normaliser=NORMALISER_VERSION,
         featuriser=settings,
         network=recipe.network | sizes.network,
         schemes=schemes or [Scheme("sejong")],

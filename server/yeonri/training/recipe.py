@@ -43,6 +43,8 @@ class Schedule:
     checkpoint_seconds: float = 300.0
     loader_workers: int = 0
     seed: int = 0
+    only: str = ""
+    """Train just the weights whose names start with this."""
 
 
 @dataclass(frozen=True, kw_only=True)
