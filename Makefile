@@ -23,7 +23,7 @@ protos: $(VENV)/.everything
 	$(BIN)/python protos/generate.py
 
 triton: $(VENV)/.triton
-	$(BIN)/python scripts/triton.py $(ARGS)
+	$(BIN)/python scripts/run_triton.py $(ARGS)
 
 benchmark: $(VENV)/.everything .tools/spacy
 	$(BIN)/python benchmarks/speed.py --spacy-python .tools/spacy/bin/python \

@@ -5,6 +5,7 @@ import pytest
 
 import yeonri
 from yeonri.model import BUNDLED, CARD, GRAPH, MANIFEST
+from yeonri.training.destination import check_destination
 
 
 @pytest.fixture
@@ -48,3 +49,10 @@ def test_a_damaged_folder_is_refused_with_the_cause(folder, damage, message):
     damage(folder)
     with pytest.raises(yeonri.ModelError, match=message):
         yeonri.load(folder)
+
+
+def test_training_does_not_replace_a_folder_that_holds_a_users_file(folder):
+    check_destination(folder)
+    (folder / "scores.json").write_text("{}")
+    with pytest.raises(yeonri.InputError, match="would delete"):
+        check_destination(folder)

@@ -20,7 +20,7 @@ from support.tools import ROOT, missing
 from yeonri.model import BUNDLED, Model, seal
 from yeonri.repository import write_repository
 
-LAUNCHER = [sys.executable, str(ROOT / "scripts" / "triton.py")]
+LAUNCHER = [sys.executable, str(ROOT / "scripts" / "run_triton.py")]
 
 
 @functools.cache

@@ -1,16 +1,24 @@
 """Putting a finished folder in place: whole or not at all, and never over a user's other files."""
 
+import json
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from yeonri.errors import InputError
-from yeonri.model import CARD, GRAPH
+from yeonri.model import CARD, GRAPH, MANIFEST
 
 CLASSES = "morpheme_classes.json"
 """Marks an encoder that `krongbert` wrote, as GRAPH marks a model."""
+
+
+def _own_files(folder: Path) -> list[str]:
+    """Those that a model's manifest names. An encoder, or a damaged model, has only the kinds of file to go by."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return list(json.loads((folder / MANIFEST).read_bytes())["files"])
+    return [path.name for path in folder.iterdir() if path.suffix in (".json", ".onnx", ".safetensors")]
 
 
 def check_destination(destination: Path, mark: str = GRAPH) -> None:
@@ -19,9 +27,9 @@ def check_destination(destination: Path, mark: str = GRAPH) -> None:
         return
     if destination.is_file() or (any(destination.iterdir()) and not (destination / mark).exists()):
         raise InputError(f"{destination} exists and is not a folder that this recipe wrote: choose another place")
+    own = {*_own_files(destination), MANIFEST, CARD, ".DS_Store"}
     for path in destination.iterdir():
-        ours = path.suffix in (".json", ".onnx", ".safetensors") or path.name in (CARD, ".DS_Store")
-        if path.is_dir() or not ours:
+        if path.is_dir() or path.name not in own:
             raise InputError(f"replacing {destination} would delete {path}: move it, or choose another place")
 
 

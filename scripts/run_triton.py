@@ -64,7 +64,7 @@ def install(wheels: Path | None) -> None:
 
 def lend_packages() -> None:
     """Put this Python's packages on the venv's path, after its own NumPy. Triton ignores PYTHONPATH."""
-    folders = [*sys.path[1:], str(ROOT / "server")]  # sys.path[0] holds this file, which would hide torch's `triton`
+    folders = [*sys.path[1:], str(ROOT / "server")]
     text, path = "".join(f"{os.path.abspath(folder)}\n" for folder in folders), HOME / PACKAGES / "lent.pth"
     if not path.exists() or path.read_text() != text:  # an image's file system is read-only
         draft = path.with_suffix(f".{os.getpid()}")
