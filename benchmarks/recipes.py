@@ -2,7 +2,8 @@
 
     python benchmarks/recipes.py DATA OUT [NAME...] [--device cuda] [--dry-run]
 
-DATA holds the corpora under the names in `FILES`. A model that OUT already has is not trained again.
+DATA holds the corpora under the names in `FILES`. A model that OUT already has is not trained again. Some
+runs take the vocabulary of an earlier one: `lstm-dual-kaist`, `crf-full-0` or `krongbert`.
 """
 
 import argparse
@@ -89,7 +90,7 @@ ABLATION = {
     "syllables-pretrain": "network.distribution=false",
     "distribution": "network.syllable_vectors=none",
 }
-SEEDS = (0, 1, 2)
+SEEDS = (0, 1)
 
 
 def _entity_run(variant: str, seed: int) -> Run:
@@ -171,6 +172,9 @@ def main() -> None:
     program = [sys.executable, "-m", "yeonri"]
     for name, run in RUNS.items():
         if not name.startswith(tuple(options.names or [""])):
+            continue
+        if name.startswith("bert-dual") and options.device == "cpu" and not options.names:
+            print(f"Skipping {name}, which would take many hours on a CPU: name it to run it all the same")
             continue
         command = run.command(name, options.device)
         print("$ yeonri", shlex.join(command), flush=True)

@@ -6,15 +6,17 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 import yeonri
 from support import trees
 from support.gateway import Gateway
-from support.toys import CORPORA, KAIST, KLUE_NER, refusal, scores, succeed, texts, toy_arguments
+from support.toys import CORPORA, KAIST, KLUE_NER, random_encoder, refusal, scores, succeed, texts, toy_arguments
 from support.triton import Triton
 from yeonri.columns import Span
-from yeonri.model import Model
+from yeonri.model import NETWORK, Model
 from yeonri.options import Options
+from yeonri.text.featurisers.layout import FIRST_KNOWN
 from yeonri.training.recipe import recipe_names
 from yeonri_client import Client
 
@@ -142,3 +144,11 @@ def test_a_large_model_labels_text_that_compact_learns_from(toy, tmp_path):
     succeed(*toy_arguments("compact", tmp_path / "student", corpora=[tmp_path / "silver.conllu"]))
     assert scores(tmp_path / "student", KAIST)["las"] > 85
     assert scores(tmp_path / "student", KLUE_NER)["entity_micro_f1"] > 85
+
+
+def test_training_starts_from_the_encoder_and_the_vectors(toy, tmp_path):
+    trained = load_file(toy("bert-dual") / NETWORK)
+    for name, weight in load_file(random_encoder(tmp_path) / "model.safetensors").items():
+        assert "pooler" in name or np.abs(trained[f"encoder.model.{name}"] - weight).max() < 0.01, name
+    vectors = load_file(toy("bert-dual") / "vectors.safetensors")["morpheme"]
+    assert np.corrcoef(trained["morpheme.weight"][FIRST_KNOWN:].ravel(), vectors.ravel())[0, 1] > 0.7
