@@ -4,7 +4,12 @@ import shutil
 import pytest
 
 import yeonri
+from support.toys import FIXTURES, KAIST, KLUE_DP, KLUE_NER
+from yeonri.encoders.eager import EagerEncoder
+from yeonri.evaluation import raw_spans, score
+from yeonri.formats.corpora import read_corpus
 from yeonri.model import BUNDLED, CARD, GRAPH, MANIFEST
+from yeonri.nn.network import load_network
 from yeonri.training.destination import check_destination
 
 
@@ -56,3 +61,13 @@ def test_training_does_not_replace_a_folder_that_holds_a_users_file(folder):
     (folder / "scores.json").write_text("{}")
     with pytest.raises(yeonri.InputError, match="would delete"):
         check_destination(folder)
+
+
+@pytest.mark.parametrize("encoder", ["onnx", "torch"])
+def test_a_folder_of_format_1_still_opens_whole(encoder):
+    parser = yeonri.load(FIXTURES / "model-format-1", morphemes=False)
+    if encoder == "torch":  # the weights that CUDA and fine-tuning start from
+        parser.encoder = EagerEncoder(load_network(parser.pipeline.model), parser.pipeline.model.manifest)
+    for corpus, scheme, measure in ((KAIST, "ud", "las"), (KLUE_DP, "sejong", "las"), (KLUE_NER, "ud", "entity_f1")):
+        examples = list(read_corpus(corpus))
+        assert score(examples, list(parser.parse_spans(raw_spans(examples), scheme=scheme))).scores[measure] > 90

@@ -22,7 +22,7 @@ from yeonri.decoding.arc_standard_layout import (
     SWAP,
     WORD_SLOTS,
 )
-from yeonri.decoding.batch import BatchDecoder, _fixed
+from yeonri.decoding.batch import BatchDecoder, read_only
 from yeonri.decoding.layout import FEATURE_SCALE
 from yeonri.decoding.trees import Heads
 from yeonri.model import Manifest
@@ -167,8 +167,8 @@ class ArcStandardDecoder(BatchDecoder):
         root = -1 if rules.root_relation is None else rules.relations.index(rules.root_relation)
         labels, confidences = np.empty((3, word_offsets[-1]), np.int64), np.empty(word_offsets[-1], np.float64)
         _parse_batch(
-            _fixed(scores.tables["features"]),
-            _fixed(scores.tables["upos"]),
+            read_only(scores.tables["features"]),
+            read_only(scores.tables["upos"]),
             order,
             word_offsets,
             self._bias,

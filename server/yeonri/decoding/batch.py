@@ -59,9 +59,9 @@ class BatchDecoder:
             np.zeros(sentences, np.bool_),
         )
         _decode_trees(
-            _fixed(scores.tables["arcs"].ravel()),
-            _fixed(scores.tables["features"]),
-            _fixed(scores.tables["upos"]),
+            read_only(scores.tables["arcs"].ravel()),
+            read_only(scores.tables["features"]),
+            read_only(scores.tables["upos"]),
             order,
             word_offsets,
             self._transitions,
@@ -87,7 +87,7 @@ class BatchDecoder:
     def entities(self, scores: Ragged, order: Array, unit_offsets: Array) -> tuple[Array, Array, Array, Array]:
         """The number of entities in each sentence, and each entity's first unit, last unit and label."""
         tags = np.zeros(unit_offsets[-1] + 1, np.int64)
-        emissions = _fixed(scores.tables["entities"])
+        emissions = read_only(scores.tables["entities"])
         _decode_tags(emissions, order, unit_offsets, self._entity_transitions, self._only_constraints, tags)
         firsts = (tags & 1).nonzero()[0]
         continues = (tags > 0) & (tags & 1 == 0)
@@ -105,7 +105,7 @@ def open_decoder(model: Model) -> BatchDecoder:
     return BatchDecoder(model.manifest, weights)
 
 
-def _fixed(table: Array) -> Array:
+def read_only(table: Array) -> Array:
     """A read-only view: Numba would compile again for writable arrays, and Triton's replies are not."""
     view = table.view()
     view.setflags(write=False)

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 
 from yeonri.model import Manifest
-from yeonri.nn.heads import TreeHeads, cross_entropy
+from yeonri.nn.heads import TreeHeads
+from yeonri.nn.joint import JointNetwork
 from yeonri.nn.layers import Convolution, Grid, Tensors, rows_of, windows
 from yeonri.nn.lexical import LexicalEmbedding
-from yeonri.nn.network import Network
 from yeonri.nn.recurrent import BiLstm, Runs, first_and_last, sentence_lengths
 from yeonri.text.featurisers.layout import MARKS
 
@@ -59,7 +59,7 @@ class EntityHead(nn.Module):
         return self.output(states)
 
 
-class BiLstmParser(Network):
+class BiLstmParser(JointNetwork):
     capturable = False
 
     def __init__(self, manifest: Manifest, settings: Settings) -> None:
@@ -117,16 +117,6 @@ class BiLstmParser(Network):
             context.append(rows_of(states, first_and_last(chars[:, 3], states)[0]))
             outputs["entities"] = self.entities(chars, self.dropout(torch.cat(context, dim=1)))
         return outputs
-
-    def losses(self, batch: Tensors) -> dict[str, Tensor]:
-        outputs = self(batch)
-        losses = self.trees.losses(outputs, batch) if self.trees else {}
-        if self.entities:
-            losses["entities"] = cross_entropy(outputs["entities"], batch["tags"][:, 0])
-        return losses
-
-    def decoder_weights(self) -> dict[str, Tensor]:
-        return self.trees.decoder_weights() if self.trees else {}
 
 
 def build(manifest: Manifest, settings: Mapping[str, Any]) -> BiLstmParser:

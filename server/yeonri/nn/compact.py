@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from yeonri.model import Manifest
-from yeonri.nn.heads import TreeHeads, cross_entropy
+from yeonri.nn.heads import TreeHeads
+from yeonri.nn.joint import JointNetwork
 from yeonri.nn.layers import MASKED, Convolution, Grid, Tensors, TransformerLayer, rows_of, windows
-from yeonri.nn.network import Network
 
 MARKS = 32
 PAIR_STRIDE = 12289
@@ -67,7 +67,7 @@ class EntityHead(nn.Module):
         return self.output(states)
 
 
-class Compact(Network):
+class Compact(JointNetwork):
     def __init__(self, manifest: Manifest, settings: Settings) -> None:
         super().__init__()
         self.settings = s = settings
@@ -124,16 +124,6 @@ class Compact(Network):
         if self.entities:
             outputs["entities"] = self.entities(chars, syllables, subwords, self.dropout(states))
         return outputs
-
-    def losses(self, batch: Tensors) -> dict[str, Tensor]:
-        outputs = self(batch)
-        losses = self.trees.losses(outputs, batch) if self.trees else {}
-        if self.entities:
-            losses["entities"] = cross_entropy(outputs["entities"], batch["tags"][:, 0])
-        return losses
-
-    def decoder_weights(self) -> dict[str, Tensor]:
-        return self.trees.decoder_weights() if self.trees else {}
 
 
 def _ends(counts: Tensor) -> tuple[Tensor, Tensor]:

@@ -43,9 +43,8 @@ class Network(Trainable):
         if "upos" in outputs:
             outputs["upos"] = outputs["upos"].argmax(1, keepdim=True).to(torch.int32)
         if "entities" in outputs:  # only differences within a row matter, so put its best at the top of the range
-            outputs["entities"] = outputs["entities"] - (
-                outputs["entities"].amax(1, keepdim=True) - 127 / FEATURE_SCALE
-            )
+            best = outputs["entities"].amax(1, keepdim=True)
+            outputs["entities"] = outputs["entities"] - (best - 127 / FEATURE_SCALE)
         return outputs
 
 

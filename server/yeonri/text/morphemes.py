@@ -38,7 +38,7 @@ class Analyser:
         self.enabled = enabled
         self.threads = threads
         """Kiwi holds the GIL, so only its own workers can use more cores. Read when Kiwi loads."""
-        self._dictionary = None if user_dictionary is None else UserDictionary(user_dictionary)
+        self.dictionary = None if user_dictionary is None else UserDictionary(user_dictionary)
         self._kiwi: Any = None
         self._options = 0
         self._loading = threading.Lock()
@@ -59,8 +59,8 @@ class Analyser:
             # Multi-word names would only be cut apart again, and they take two thirds of the time to load.
             kiwi = Kiwi(num_workers=self.threads if self.threads > 1 else 0, load_multi_dict=False)
         kiwi.global_config.cutoff_threshold = BEAM_CUTOFF
-        if self._dictionary:
-            self._dictionary.add_to(kiwi)
+        if self.dictionary:
+            self.dictionary.add_to(kiwi)
         kiwi.tokenize("")  # builds its tables
         # Hashtags and mentions are left out, so that the Korean in them is analysed.
         wanted = Match.URL | Match.EMAIL | Match.SERIAL | Match.EMOJI | Match.JOIN_ADV_SUFFIX | Match.COMPATIBLE_JAMO

@@ -16,7 +16,7 @@ import regex
 # Controls, format characters, lone surrogates, variation selectors and Hangul fillers. White space is not among them.
 _INVISIBLE = r"[[\p{Cc}\p{Cs}\p{Default_Ignorable_Code_Point}\p{Cf}]--[\s\x1c-\x1f]]"
 _invisible = regex.compile(_INVISIBLE, regex.V1)
-_visible = regex.compile(rf"[^\s\x1c-\x1f{_INVISIBLE}]", regex.V1)
+VISIBLE = regex.compile(rf"[^\s\x1c-\x1f{_INVISIBLE}]", regex.V1)
 # Characters that normalisation leaves alone and that never join a neighbour.
 _PLAIN = "!-~¡-¬®-ɏ‐-‧‰-⁞←-⋿①-◿、-〃〈-〟ぁ-ゖァ-ヺㄱ-ㅣㆍ㈀-㏿一-鿿가-힣"
 _unusual = re.compile(f"[^ {_PLAIN}]")
@@ -36,7 +36,7 @@ class Normalised(NamedTuple):
 
 def is_blank(text: str) -> bool:
     """Whether nothing is left after normalising."""
-    return _visible.search(text) is None
+    return VISIBLE.search(text) is None
 
 
 def is_normal(text: str) -> bool:

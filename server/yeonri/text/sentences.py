@@ -9,7 +9,7 @@ from yeonri.options import Split
 from yeonri.text.boundaries import BEHIND, Scanner, Stretch, Unsettled
 from yeonri.text.cutting import cuts, fits
 from yeonri.text.morphemes import Analyser
-from yeonri.text.normalise import _visible, is_normal, normalise
+from yeonri.text.normalise import VISIBLE, is_normal, normalise
 from yeonri.text.unmarked import unmarked_starts
 
 LONGEST_LINE = 200_000
@@ -49,7 +49,7 @@ class SentenceStream:
         """The sentences that this piece settles. Read them all before feeding another."""
         text, shift, at = self._held + piece, self._shift, self._next
         scanner = Scanner(text, self._analyser, complete=last)
-        while visible := _visible.search(text, at):
+        while visible := VISIBLE.search(text, at):
             at = visible.start()
             try:
                 stretch = scanner.stretch(at)
@@ -104,7 +104,7 @@ class LineStream:
         for number, line in enumerate(lines, 1):
             self._read += len(line)
             if not self._held:
-                line = line[visible.start() :] if (visible := _visible.search(line)) else ""
+                line = line[visible.start() :] if (visible := VISIBLE.search(line)) else ""
                 self._start = self._read - len(line)
             room = LONGEST_LINE - len(self._held)
             self._held += line[:room]
@@ -118,5 +118,5 @@ class LineStream:
 
 
 def _trimmed(text: str, start: int) -> Span | None:
-    visible = _visible.search(text)
+    visible = VISIBLE.search(text)
     return Span(text[visible.start() :].rstrip(), start + visible.start()) if visible else None

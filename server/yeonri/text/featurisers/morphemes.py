@@ -49,7 +49,7 @@ def plain_analyser() -> Analyser:
 
 def plain(analyser: Analyser) -> Analyser:
     """A model reads morphemes as it did in training, even beside a user's dictionary or with morphemes turned off."""
-    return analyser if analyser.enabled and analyser._dictionary is None else plain_analyser()
+    return analyser if analyser.enabled and analyser.dictionary is None else plain_analyser()
 
 
 def analyse(tokenized: Tokenized, analyser: Analyser) -> Morphemes:
