@@ -26,10 +26,10 @@ def run(tmp_path_factory):
 
 
 def test_parses(run):
-    done = run("yeonri", "parse", "--format", "jsonl", text="박지민이 부산에 갔다.")
+    done = run("yeonri", "parse", "--format", "jsonl", text="친구가 부산에 갔다.")
     assert done.returncode == 0, done.stderr
     words = json.loads(done.stdout)["words"]
-    assert [(word["head"], word["morphemes"][0]["form"]) for word in words] == [(3, "박지민"), (3, "부산"), (0, "가")]
+    assert [(word["head"], word["morphemes"][0]["form"]) for word in words] == [(3, "친구"), (3, "부산"), (0, "가")]
 
 
 def test_every_command_and_the_clients_load(run):
