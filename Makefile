@@ -26,8 +26,7 @@ triton: $(VENV)/.triton
 	$(BIN)/python scripts/run_triton.py $(ARGS)
 
 benchmark: $(VENV)/.everything .tools/spacy
-	$(BIN)/python benchmarks/speed.py --spacy-python .tools/spacy/bin/python \
-		--klue $(DATA)/klue-ner-dev.tsv --articles $(DATA)/wikipedia.txt $(ARGS)
+	$(BIN)/python benchmarks/speed.py $(DATA) --spacy-python .tools/spacy/bin/python $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,10 +1,10 @@
 """Every interface on every kind of text, beside spaCy in the same run, as Markdown tables.
 
-    python benchmarks/speed.py --klue klue-ner-dev.tsv --articles wikipedia.txt --spacy-python PYTHON
+    python benchmarks/speed.py DATA --spacy-python PYTHON
 
-News and chat come from KLUE-NER's dev file; documents and the 100,000 sentences from a text file with a blank line
-between articles. No sentence is timed twice by one process. Everything, servers and clients included, is pinned to one
-core, except in the table for two. It needs Linux and the `dev` extra, and Triton's column needs `make triton`.
+DATA holds klue-ner-dev.tsv, for news and chat; wikipedia.txt, with a blank line between articles; and sentences.txt,
+with 100,000 sentences, one a line. No process sees a sentence twice. Everything, servers and clients included, is
+pinned to one core, except in the table for two. It needs Linux and the extras `dev` and `triton`.
 """
 
 import argparse
@@ -44,14 +44,13 @@ def table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> 
 
 def main() -> None:
     command = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    command.add_argument("--klue", type=Path, required=True)
-    command.add_argument("--articles", type=Path, required=True)
+    command.add_argument("data", type=Path)
     command.add_argument("--spacy-python", default=sys.executable, help="a Python that has ko_core_news_lg")
     command.add_argument("--table", action="append", choices=TABLES, help="all by default")
     command.add_argument("--only", default="", help="time just the workloads whose name holds this")
     command.add_argument("--bulk", type=int, default=100_000, help="sentences in the largest workload")
     settings = command.parse_args()
-    everything = workloads(settings.klue, settings.articles, settings.bulk)
+    everything = workloads(settings.data, settings.bulk)
     chosen = [workload for workload in everything.values() if settings.only in workload.name]
     wanted, spacy_rates = settings.table or TABLES, dict[str, float]()
     os.sched_setaffinity(0, CORES[:1])

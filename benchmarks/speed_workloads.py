@@ -1,13 +1,12 @@
 """The texts that speed.py times."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 
 from yeonri.formats.corpora import read_corpus
 from yeonri.options import Options
 from yeonri.text.morphemes import Analyser
+from yeonri.text.normalise import is_blank
 from yeonri.text.sentences import Splitter
 
 GIVEN = Options("sejong", split="lines", morphemes=False)
@@ -26,18 +25,18 @@ class Workload:
     options: Options = GIVEN
 
 
-def workloads(klue: Path, articles_file: Path, bulk_size: int) -> dict[str, Workload]:
-    examples = list(read_corpus(klue))
+def workloads(data: Path, bulk_size: int) -> dict[str, Workload]:
+    examples = list(read_corpus(data / "klue-ner-dev.tsv"))
     news, chat = (
         list(dict.fromkeys(example.span.text.strip() for example in examples if example.name.endswith(source)))
         for source in ("wikitree", "nsmc")
     )
     warm_up, news = news[:100] + chat[:100], news[100:]
     chat = [text for text in chat[100:] if len(text.split()) <= 10]
-    articles = articles_file.read_text(encoding="utf-8").split("\n\n")
+    articles = (data / "wikipedia.txt").read_text(encoding="utf-8").split("\n\n")[-ARTICLES:]
     splitter = Splitter(Analyser())
-    bulk = list(islice(_distinct_sentences(articles, splitter), bulk_size))
-    articles = articles[-ARTICLES:]
+    lines = (data / "sentences.txt").read_text(encoding="utf-8").split("\n")
+    bulk = [text for text in dict.fromkeys(map(str.strip, lines)) if not is_blank(text)][:bulk_size]
     words = " ".join(text.rstrip(".") for text in news).split()
     long = [" ".join(words[at : at + LONG]) + "." for at in range(0, len(words) - LONG, LONG)]
 
@@ -53,7 +52,7 @@ def workloads(klue: Path, articles_file: Path, bulk_size: int) -> dict[str, Work
     one, in_bulk = given("One news sentence a call", news[:1500], 1), given("News", news)
     ud, with_morphemes = replace(GIVEN, scheme="ud"), replace(GIVEN, morphemes=True)
     return {
-        "bulk": given(f"{len(bulk):,} Wikipedia sentences", bulk),
+        "bulk": given(f"{len(bulk):,} mixed sentences", bulk),
         "news": in_bulk,
         "news ud": variant(in_bulk, "`ud`", ud),
         "news morphemes": variant(in_bulk, "morphemes", with_morphemes),
@@ -68,12 +67,3 @@ def workloads(klue: Path, articles_file: Path, bulk_size: int) -> dict[str, Work
         "documents": variant(raw, "split, morphemes", Options("sejong")),
         "documents ud": variant(raw, "split, morphemes, `ud`", Options("ud")),
     }
-
-
-def _distinct_sentences(articles: list[str], splitter: Splitter) -> Iterator[str]:
-    seen = set()
-    for article in articles:
-        for span in splitter.split(article, "auto"):
-            if (text := " ".join(span.text.split())) not in seen:
-                seen.add(text)
-                yield text

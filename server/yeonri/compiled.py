@@ -7,6 +7,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,10 +27,23 @@ _SOURCES = sorted(path for folder in ("decoding", "text") for path in (Path(__fi
 _EDITION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
 
 
+class _QuickCache(FunctionCache):
+    """Numba imports its whole compiler before it loads cached code, which is a third of our start and memory.
+
+    Our kernels need only its allocator.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
+
+
 def kernel(function: F) -> F:
     """Compile on first call, cache on disk, and release the GIL."""
     function.__qualname__ += f"_{_EDITION}"  # which names the cache's files
-    return cast(F, numba.njit(cache=True, nogil=True, **_SETTINGS)(function))
+    dispatcher: Any = numba.njit(nogil=True, **_SETTINGS)(function)
+    dispatcher._cache = _QuickCache(function)
+    return cast(F, dispatcher)
 
 
 def step(function: F) -> F:

@@ -12,6 +12,8 @@ SPLITS: tuple[Split, ...] = get_args(Split)
 
 MAX_WORDS = 512
 MAX_CHARACTERS = 4096
+BATCH_CHARACTERS = 24_000
+"""The text in a batch of the library or the command line. More would cost memory and gain no speed."""
 
 
 @dataclass(frozen=True, slots=True)

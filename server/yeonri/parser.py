@@ -12,10 +12,9 @@ from yeonri.columns import Span
 from yeonri.document import Document, Sentence, sentences_of
 from yeonri.encoders import open_encoder
 from yeonri.errors import InputError
-from yeonri.options import Options, Overrides
+from yeonri.options import BATCH_CHARACTERS, Options, Overrides
 from yeonri.pipeline import Pipeline
 
-BATCH_CHARACTERS = 48_000
 FIRST_BATCH_CHARACTERS = 3_000
 """Batches double from this size, so the first results come quickly."""
 DEFAULT_THREADS = 4

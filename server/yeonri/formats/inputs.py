@@ -18,11 +18,10 @@ from yeonri.columns import Span
 from yeonri.errors import InputError
 from yeonri.formats import conllu, jsonl
 from yeonri.formats.printable import printable
-from yeonri.options import MAX_WORDS, Split
+from yeonri.options import BATCH_CHARACTERS, MAX_WORDS, Split
 from yeonri.text.sentences import Splitter
 
 FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".conllu": "conllu"}
-BATCH_CHARACTERS = 48_000
 FIRST_READ, LARGEST_READ = 7 << 10, 112 << 10
 """Reads double in size, so the first results come quickly."""
 
