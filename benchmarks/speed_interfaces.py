@@ -15,7 +15,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import asdict
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
+from queue import SimpleQueue
 from typing import IO
 
 from speed_workloads import Workload
@@ -128,8 +130,18 @@ def _gateway(workload: Workload, *arguments: str) -> Iterator[Gateway]:
 
 @contextmanager
 def stream(workload: Workload, *arguments: str) -> Iterator[Call]:
+    """One `parse_many` that stays open between calls."""
+    calls: SimpleQueue[list[str]] = SimpleQueue()
     with _gateway(workload, *arguments) as gateway, Client(gateway.address) as client:
-        yield lambda texts: _read(client.parse_many(texts, **asdict(workload.options)))
+        documents = client.parse_many(chain.from_iterable(iter(calls.get, [])), **asdict(workload.options))
+
+        def call(texts: list[str]) -> int:
+            calls.put(texts)
+            return _read(islice(documents, len(texts)))
+
+        with closing(documents):
+            yield call
+            calls.put([])
 
 
 @contextmanager
