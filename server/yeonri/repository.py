@@ -7,6 +7,7 @@ from pathlib import Path
 
 from yeonri.encoders.triton_tensors import MODEL_NAME, WEIGHTS, Shapes, datatype, input_shapes, output_shapes
 from yeonri.errors import InputError
+from yeonri.folders import move_into_place
 from yeonri.model import BUNDLED, Manifest, Model
 
 INSTANCES = {"cpu": 2, "cuda": 4}
@@ -81,7 +82,7 @@ def write_repository(
         with tempfile.TemporaryDirectory(prefix=".export-", dir=repository) as scratch:
             draft = Path(scratch, "new")
             _write(model, draft, config_text(model.manifest, device, instances))
-            _replace(target, draft, Path(scratch, "old"))
+            move_into_place(draft, target)
     except OSError as error:
         raise InputError(f"cannot write {repository}: {error.strerror or error}") from error
     finally:
@@ -102,13 +103,3 @@ def _write(model: Model, folder: Path, config: str) -> None:
         shutil.copytree(model.folder, version / WEIGHTS, copy_function=shutil.copyfile, ignore=hidden)
         (version / WEIGHTS).chmod(version.stat().st_mode)
         Model.open(version / WEIGHTS)  # checks the copy against its hash
-
-
-def _replace(target: Path, draft: Path, aside: Path) -> None:
-    try:
-        if target.exists():
-            target.rename(aside)
-        draft.rename(target)
-    finally:
-        if aside.exists() and not target.exists():
-            aside.rename(target)

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from yeonri.errors import InputError
+from yeonri.folders import move_into_place
 from yeonri.model import CARD, GRAPH, MANIFEST
 
 CLASSES = "morpheme_classes.json"
@@ -40,15 +41,9 @@ def replacing(destination: Path, mark: str = GRAPH) -> Iterator[Path]:
     check_destination(destination, mark)
     destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{destination.name}.", dir=destination.parent) as scratch:
-        new, old = Path(scratch, "new"), Path(scratch, "old")
+        new = Path(scratch, "new")
         new.mkdir()
         yield new
         for path in new.iterdir():
             shutil.copymode(new / CARD, path)  # safetensors writes files that only their owner can read
-        try:
-            if destination.exists():
-                destination.rename(old)
-            new.rename(destination)
-        finally:
-            if old.exists() and not destination.exists():
-                old.rename(destination)
+        move_into_place(new, destination)
