@@ -1,5 +1,6 @@
 """Channels to gateways, and what their failures mean."""
 
+import sys
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
@@ -131,6 +132,8 @@ class Connections:
 
     def close(self) -> None:
         self.closed = True
+        if sys.is_finalizing():
+            return  # a channel waits for gRPC's threads to end its calls, and Python has frozen them
         for channel in self._channels:
             channel.close()
 

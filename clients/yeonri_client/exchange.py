@@ -1,6 +1,7 @@
 """One long job: items in, spread over several streams, sent again until answered, and results out in order."""
 
 import random
+import sys
 import threading
 import time
 from collections import deque
@@ -114,6 +115,8 @@ class Exchange:
             return message
 
     def close(self) -> None:
+        if sys.is_finalizing():
+            return  # Python has frozen our threads and gRPC's, perhaps while they held the locks needed below
         with self._changed:
             self._closed = True
             self._changed.notify_all()
@@ -141,6 +144,7 @@ class Exchange:
                 pause = 0.02
             except grpc.RpcError as error:
                 self._fail(stream, error.code(), error.details())
+                error.__traceback__ = None  # the error is the call: in a cycle, it could be finalised at exit
                 time.sleep(pause * random.uniform(0.5, 1.5))
                 pause = min(2 * pause, 0.5)
             except Exception as error:  # such as a closed channel: the caller must hear of it, and not wait for ever
@@ -196,7 +200,7 @@ class Exchange:
 
     def _fail(self, stream: _Stream, code: grpc.StatusCode, details: str) -> None:
         with self._changed:
-            stream.over = True
+            stream.over, stream.call = True, None
             while stream.unanswered:
                 self._retry(stream.unanswered.pop(), code, details)
             self._notify()

@@ -183,12 +183,34 @@ def test_an_idle_job_uses_no_cpu_and_outlives_its_streams(gateway):
         assert list(results) == []
 
 
-def test_it_imports_nothing_heavy_and_exits_in_mid_stream(gateway):
+def run_script(script):
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def test_it_imports_nothing_heavy(gateway):
     script = f"""
-import itertools, sys, yeonri_client, yeonri_client.load
-results = yeonri_client.Client("{gateway.address}").parse_many(itertools.repeat("끝이 없다."), morphemes=False)
-next(results)
+import sys, yeonri_client, yeonri_client.load
+list(yeonri_client.Client("{gateway.address}").parse_many(["끝이 있다."], morphemes=False))
 print([name for name in ("numpy", "numba", "aiohttp", "click", "regex", "orjson") if name in sys.modules])
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
-    assert (done.returncode, done.stdout, done.stderr) == (0, "[]\n", "")
+    assert run_script(script) == "[]\n"
+
+
+@pytest.mark.parametrize("job", ["client.parse_many(texts)", "closing_the_client()"])
+def test_a_program_exits_in_mid_stream(gateway, job):
+    """Exit freezes the other threads wherever they are. Switching often makes that likely to be inside a lock."""
+    script = f"""
+import itertools, sys, yeonri_client
+sys.setswitchinterval(1e-5)
+client, texts = yeonri_client.Client("{gateway.address}"), itertools.repeat("끝이 없다.")
+
+def closing_the_client():
+    with client:
+        yield from client.parse_many(texts)
+
+results = {job}
+print(next(results).text)
+"""
+    assert [run_script(script) for _ in range(8)] == ["끝이 없다.\n"] * 8
