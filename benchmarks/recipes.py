@@ -8,6 +8,7 @@ runs take the vocabulary of an earlier one: `lstm-dual-kaist`, `crf-full-0` or `
 
 import argparse
 import json
+import os
 import re
 import shlex
 import shutil
@@ -70,7 +71,11 @@ ENCODER_ONLY = (
 )
 SMALL_LSTM = (
     "network.width=128 network.layers=2 network.composer_width=64 network.arc=128 network.relation=64 "
-    "network.dropout=0.2 training.batch_words=600 training.learning_rate=4e-3"
+    "training.batch_words=600 training.learning_rate=4e-3"
+)
+SHORT_BERT = (
+    "network.dropout=0.2 training.learning_rate=1.5e-3 training.encoder_learning_rate=5e-5 training.cpu_bfloat16=true "
+    "training.checkpoint_seconds=1800"
 )
 TINY = (
     "network.width=96 network.layers=2 network.feed_forward=384 network.dropout=0 training.batch_words=2000 "
@@ -104,16 +109,23 @@ def _pretraining_run(options: str, settings: str, scaled_down: str = "training.e
 
 RUNS = {
     "lstm-dual-kaist": Run(
-        f"lstm-dual {KAIST} {TEXT}", "training.epochs=30", KAIST_TEST, scaled_down=f"{SMALL_LSTM} training.epochs=8"
+        f"lstm-dual {KAIST} {TEXT}", "training.epochs=30", KAIST_TEST, scaled_down=f"{SMALL_LSTM} training.epochs=24"
     ),
-    "bert-dual-kaist": Run(f"bert-dual {KAIST} {VECTORS}", "", KAIST_TEST),
+    "bert-dual-kaist": Run(
+        f"bert-dual {KAIST} {TEXT}", "", KAIST_TEST, scaled_down=f"{SHORT_BERT} training.epochs=3.5"
+    ),
     "lstm-dual-klue": Run(
         f"lstm-dual {KLUE} {VECTORS}",
         "training.batch_words=1000",
         KLUE_TEST,
-        scaled_down=f"{SMALL_LSTM} training.epochs=20",
+        scaled_down=f"{SMALL_LSTM} network.width=256 network.layers=3 training.epochs=80",
     ),
-    "bert-dual-klue": Run(f"bert-dual {KLUE} {VECTORS}", "training.batch_words=800 training.epochs=30", KLUE_TEST),
+    "bert-dual-klue": Run(
+        f"bert-dual {KLUE} {VECTORS}",
+        "training.batch_words=800 training.epochs=30",
+        KLUE_TEST,
+        scaled_down=f"{SHORT_BERT} training.batch_words=600 training.epochs=7",
+    ),
     "arc-standard-kaist": Run(f"arc-standard {KAIST} {TEXT}", "", KAIST_TEST, False),
     **{f"crf-{variant}-{seed}": _entity_run(variant, seed) for seed in SEEDS for variant in ABLATION},
     "krongbert": _pretraining_run("", "training.epochs=10"),
@@ -173,16 +185,17 @@ def main() -> None:
     for name, run in RUNS.items():
         if not name.startswith(tuple(options.names or [""])):
             continue
-        if name.startswith("bert-dual") and options.device == "cpu" and not options.names:
-            print(f"Skipping {name}, which would take many hours on a CPU: name it to run it all the same")
-            continue
         command = run.command(name, options.device)
         print("$ yeonri", shlex.join(command), flush=True)
         if options.dry_run:
             continue
         lay_out(options.data, options.out)
         if not (options.out / name).exists():
+            before = os.times()
             subprocess.run([*program, *command], cwd=options.out, check=True)
+            after = os.times()
+            spent = after.children_user + after.children_system - before.children_user - before.children_system
+            print(json.dumps({"run": name, "cpu_minutes": round(spent / 60, 1)}), flush=True)
         if run.test:
             dual = "-dual" in command[1]
             decoders = [f"--decoder={own}" for own in ("graph", "transition", "dual", "dual-paper") if dual]

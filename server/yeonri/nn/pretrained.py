@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoModel, logging
 
 from yeonri.errors import InputError
 from yeonri.nn.layers import Tensors, rows_of
-from yeonri.nn.recurrent import Runs
+from yeonri.nn.recurrent import Runs, by_length
 
 WIDTH_STEP = 16
 """Windows are padded to whole SIMD registers, so that sums run in the same order beside any neighbours."""
@@ -24,7 +24,6 @@ class PretrainedEncoder(nn.Module):
         if hasattr(self.model, "pooler"):
             self.model.pooler = None
         self.width: int = self.model.config.hidden_size
-        self._padding: int = self.model.config.pad_token_id or 0
 
     def load(self, name: str) -> None:
         """Take the weights of a model on the Hub or in a folder."""
@@ -44,9 +43,15 @@ class PretrainedEncoder(nn.Module):
         subwords = inputs["subwords"].long()
         windows = Runs.of(inputs["windows"][:, 0], subwords, WIDTH_STEP)
         width = windows.rows.shape[1]
-        used = torch.arange(width, device=subwords.device) < windows.lengths[:, None]
-        tokens = rows_of(subwords[:, :1], windows.rows).squeeze(2).masked_fill(~used, self._padding)
-        states = self.model(input_ids=tokens, attention_mask=used.long()).last_hidden_state
+        # Looked up once for all groups, since each lookup has a gradient as large as the vocabulary.
+        vectors = rows_of(self.model.get_input_embeddings()(subwords[:, 0]), windows.rows)
+
+        def encode(own: Tensor, lengths: Tensor) -> Tensor:
+            used = torch.arange(own.shape[1], device=own.device) < lengths[:, None]
+            output = self.model(inputs_embeds=own, attention_mask=used.long())
+            return nn.functional.pad(output.last_hidden_state, (0, 0, 0, width - own.shape[1]))
+
+        states = by_length(encode, vectors, windows.lengths, 2) if self.training else encode(vectors, windows.lengths)
         window = subwords[:, 1].cumsum(0) - 1
         cell = torch.arange(subwords.shape[0], device=subwords.device) - windows.rows[:, 0].index_select(0, window)
         return rows_of(states.reshape(-1, self.width), window * width + cell.clamp(max=width - 1))

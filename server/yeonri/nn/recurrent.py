@@ -54,7 +54,7 @@ class BiLstm(nn.Module):
             both = torch.cat([ahead, _reversed(back, own_lengths)], dim=2)
             return nn.functional.pad(both, (0, 0, 0, padded.shape[1] - own.shape[1]))
 
-        return _by_length(states, padded, lengths)
+        return by_length(states, padded, lengths)
 
     def summary(self, padded: Tensor, lengths: Tensor) -> Tensor:
         """[runs, cells, inputs] to [runs, 2 × width]: the last state of each direction."""
@@ -65,7 +65,7 @@ class BiLstm(nn.Module):
             rows = torch.arange(len(own), device=own.device) * own.shape[1] + own_lengths - 1
             return torch.cat([rows_of(way.flatten(0, 1), rows) for way in self._both_ways(own, own_lengths)], dim=1)
 
-        return _by_length(last, padded, lengths)
+        return by_length(last, padded, lengths)
 
     def _both_ways(self, padded: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """Each direction's states in the order that it read them. Packed sequences train far more slowly on a CPU."""
@@ -99,11 +99,13 @@ def _reversed(padded: Tensor, lengths: Tensor) -> Tensor:
     return rows_of(padded.flatten(0, 1), runs[:, None] * len(cells) + (lengths[:, None] - 1 - cells) % len(cells))
 
 
-def _by_length(function: Callable[[Tensor, Tensor], Tensor], padded: Tensor, lengths: Tensor) -> Tensor:
+def by_length(
+    function: Callable[[Tensor, Tensor], Tensor], padded: Tensor, lengths: Tensor, groups_a_doubling: int = 1
+) -> Tensor:
     """A GPU pays for each call, so it gets one. A CPU pays for each cell, so it gets groups of like length."""
     if padded.is_cuda:
         return function(padded, lengths)
     lengths, order = lengths.sort(stable=True)
-    sizes = lengths.log2().ceil().unique_consecutive(return_counts=True)[1].tolist()
+    sizes = (lengths.log2() * groups_a_doubling).ceil().unique_consecutive(return_counts=True)[1].tolist()
     groups = zip(rows_of(padded, order).split(sizes), lengths.split(sizes), strict=True)
     return rows_of(torch.cat([function(own[:, : counts[-1]], counts) for own, counts in groups]), order.argsort())

@@ -67,7 +67,7 @@ def fit(
             rise = max(done() / schedule.warm_up, 0.01) if schedule.warm_up else 1
             rate = max(min(1, rise, (1 - done()) / schedule.decay), 0)
             batch = {name: tensor.to(device, non_blocking=True) for name, tensor in batch.items()}
-            loss = _step(network, batch, optimisers, rate, schedule.loss_weights)
+            loss = _step(network, batch, optimisers, rate, schedule)
             progress.steps += 1
             progress.seconds += time.monotonic() - started
             if progress.seconds - shown > 1:
@@ -112,12 +112,12 @@ def _step(
     batch: Mapping[str, torch.Tensor],
     optimisers: list[torch.optim.Optimizer],
     rate: float,
-    weights: Mapping[str, float],
+    schedule: Schedule,
 ) -> torch.Tensor:
     if not network.training:
         network.train()
-    device = batch["valid"].device.type
-    with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
+    device, weights = batch["valid"].device.type, schedule.loss_weights
+    with torch.autocast(device, torch.bfloat16, enabled=device == "cuda" or schedule.cpu_bfloat16):
         loss = torch.stack([weights.get(name, 1.0) * part for name, part in network.losses(batch).items()]).sum()
     loss.backward()
     nn.utils.clip_grad_norm_([p for o in optimisers for group in o.param_groups for p in group["params"]], 1.0)

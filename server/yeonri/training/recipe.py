@@ -40,6 +40,8 @@ class Schedule:
     decay: float = 0.7
     """The shares of the run over which the rate rises from zero, and falls to it."""
     loss_weights: Mapping[str, float] = field(default_factory=dict)
+    cpu_bfloat16: bool = False
+    """Mixed precision, as on a GPU. A processor without bfloat16 instructions is far slower with it."""
     checkpoint_seconds: float = 300.0
     loader_workers: int = 0
     seed: int = 0
