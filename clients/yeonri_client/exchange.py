@@ -41,7 +41,11 @@ class Exchange:
         self._connections = connections
         self._overrides = overrides
         self._wake = wake
-        self._changed = threading.Condition()
+        lock = threading.RLock()
+        self._changed = threading.Condition(lock)
+        """For the caller, the input's thread, and streams that have no room."""
+        self._sendable = threading.Condition(lock)
+        """For streams that have room. A new message wakes just one of them."""
         self._ordered: deque[Message] = deque()
         self._unsent: deque[Message] = deque()
         self._filling: Message | None = None
@@ -68,7 +72,7 @@ class Exchange:
                 message = self._filling = Message(kind)
                 self._ordered.append(message)
                 self._unsent.append(message)
-                self._changed.notify_all()
+                self._sendable.notify()
             message.items.append(item)
             message.size += size
             self._size += size
@@ -120,6 +124,7 @@ class Exchange:
         with self._changed:
             self._closed = True
             self._changed.notify_all()
+            self._sendable.notify_all()
             calls = [stream.call for stream in self._streams.values() if stream.call]
         for call in calls:
             call.cancel()
@@ -134,7 +139,7 @@ class Exchange:
         pause = 0.02
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._unsent or self._closed)
+                self._sendable.wait_for(lambda: self._unsent or self._closed)
                 if self._closed:
                     return
                 stream = self._streams[id(stub)] = _Stream(time.monotonic() + self._connections.stream_seconds)
@@ -173,20 +178,25 @@ class Exchange:
         self._fail(stream, grpc.StatusCode.UNAVAILABLE, "the stream ended early")
 
     def _requests(self, first: pb.ParseRequest, stream: _Stream) -> Iterator[pb.ParseRequest]:
-        def due() -> bool:
-            return stream.over or self._closed or (bool(self._unsent) and len(stream.unanswered) < STREAM_MESSAGES)
-
         yield first
-        while True:
-            with self._changed:
-                self._changed.wait_for(due, stream.expires - time.monotonic())
-                if stream.over or self._closed or time.monotonic() >= stream.expires:
-                    return
-                if self._unsent[0].size > MESSAGE_SIZE:
-                    return  # it starts a stream of its own, after a look at the gateway's limit
-                message = self._take()
-                stream.unanswered.append(message)
+        while message := self._next_for(stream):
             yield message.request(self._overrides)
+
+    def _next_for(self, stream: _Stream) -> Message | None:
+        """Wait for a message and for room on this stream. None ends the stream."""
+        with self._changed:
+            while not (stream.over or self._closed) and (left := stream.expires - time.monotonic()) > 0:
+                if len(stream.unanswered) >= STREAM_MESSAGES:
+                    self._changed.wait(left)
+                elif not self._unsent:
+                    self._sendable.wait(left)
+                elif self._unsent[0].size > MESSAGE_SIZE:
+                    break  # it starts a stream of its own, after a look at the gateway's limit
+                else:
+                    stream.unanswered.append(self._take())
+                    return stream.unanswered[-1]
+            self._sendable.notify()  # in case this stream was woken for a message that it leaves
+            return None
 
     def _answer(self, stream: _Stream, reply: pb.ParseResponse) -> None:
         with self._changed:
@@ -203,6 +213,7 @@ class Exchange:
             stream.over, stream.call = True, None
             while stream.unanswered:
                 self._retry(stream.unanswered.pop(), code, details)
+            self._sendable.notify_all()
             self._notify()
 
     def _retry(self, message: Message, code: grpc.StatusCode, details: str) -> None:
@@ -212,5 +223,6 @@ class Exchange:
             message.outcome = ServerError("the client is closed", grpc.StatusCode.CANCELLED)
         elif code in RETRYABLE and now - message.failing_since < self._connections.patience:
             self._unsent.appendleft(message)
+            self._sendable.notify()
         else:
             message.outcome = self._connections.error(code, details)
