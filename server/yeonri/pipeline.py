@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any, Self
 
-import numpy as np
-
 from yeonri.columns import Columns, Span
 from yeonri.decoding.batch import open_decoder
 from yeonri.encoders import Encoder
@@ -69,7 +67,7 @@ class Pipeline:
         options, tokenized, manifest = prepared.options, prepared.tokenized, self.model.manifest
         scheme = manifest.schemes[prepared.scheme]
         arrays = {
-            "word_counts": np.diff(tokenized.word_offsets),
+            "word_counts": tokenized.word_offsets[1:] - tokenized.word_offsets[:-1],
             "word_starts": tokenized.raw_starts[tokenized.word_starts],
             "word_ends": tokenized.raw_ends[tokenized.word_ends - 1],
         }

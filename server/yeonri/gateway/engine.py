@@ -21,8 +21,8 @@ from yeonri.ragged import Ragged
 from yeonri.text.morphemes import Analyser
 
 WARM_UP = "연리지는 뿌리가 다른 두 나무가 하나로 자란 것이다. 어제 서울에서 봤어요 정말 신기했어요"
-_SLOTS = np.asarray(WIDTHS)[np.searchsorted(WIDTHS, np.arange(MAX_WORDS + 2))]
-"""For each length of sentence, the width of its bucket."""
+_SLOTS = [0, *(next(width for width in WIDTHS if width > words) for words in range(1, MAX_WORDS + 1))]
+"""For each number of words, the width of the bucket that holds them and the root."""
 
 
 def load_pipeline(config: Config) -> Pipeline:
@@ -79,7 +79,7 @@ class Engine:
         metrics.STAGE_SECONDS_BY["decode"].observe(time.monotonic() - decoding)
         metrics.STAGE_SECONDS_BY["encode"].observe(decoding - encoding)
         metrics.STAGE_SECONDS_BY["prepare"].observe(encoding - started)
-        _count(prepared.features, columns)
+        _count(columns)
         return columns
 
 
@@ -117,15 +117,15 @@ class TritonEngine(Engine):
             raise Failure("unavailable", str(error)) from None
 
 
-def _count(features: Ragged, columns: Columns) -> None:
+def _count(columns: Columns) -> None:
     if columns.errors:
         metrics.REFUSED.inc(len(columns.errors))
-    if not (parsed := len(features)):
+    if not (parsed := len(columns.word_counts) - len(columns.errors)):
         return
     metrics.PARSED.inc(parsed)
     metrics.BATCH_SENTENCES.observe(parsed)
-    slots = _SLOTS.take(features.counts("words"), mode="clip").sum()
-    metrics.BATCH_PADDING.observe(1 - int(features.offsets["words"][-1]) / int(slots))
+    slots = sum(_SLOTS[words] for words in columns.word_counts)
+    metrics.BATCH_PADDING.observe(1 - (len(columns.word_starts) + parsed) / slots)
     if columns.agreed:
         converged, agreed = columns.converged.count(True), columns.agreed.count(True)
         metrics.DUAL_ROUNDS.inc(sum(columns.rounds))
