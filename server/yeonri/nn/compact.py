@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from yeonri.model import Manifest
 from yeonri.nn.heads import TreeHeads
 from yeonri.nn.joint import JointNetwork
-from yeonri.nn.layers import MASKED, Convolution, Grid, Tensors, TransformerLayer, rows_of, windows
+from yeonri.nn.layers import Convolution, Grid, HeadGrid, Tensors, TransformerLayer, rows_of, windows
 
 MARKS = 32
 PAIR_STRIDE = 12289
@@ -114,10 +114,9 @@ class Compact(JointNetwork):
         parts += [rows_of(syllables, first_char), rows_of(syllables, last_char)]
         states = self.project(torch.cat(parts, dim=1)) + self.scheme(words[:, 0])
 
-        distances = grid.distances(self.settings.farthest)
-        mask = (~grid.valid).to(states.dtype)[:, None, None, :] * MASKED
+        heads = HeadGrid.of(grid, self.settings.heads, states.dtype)
         for layer in self.layers:
-            states = layer(states, grid, distances, mask)
+            states = layer(states, grid, heads)
         states = self.norm(states)
 
         outputs = self.trees(states, words[:, 0], grid) if self.trees else {}

@@ -57,7 +57,7 @@ class TreeHeads(nn.Module):
         heads = grid.pad(self.head(for_arcs).relu())
         arcs = dependents @ heads.transpose(1, 2) * self.arc_width**-0.5
         return {
-            "arcs": arcs.float() + self.distance_bias(grid.distances(FARTHEST_ARC)).squeeze(2),
+            "arcs": arcs.float() + grid.by_distance(self.distance_bias.weight),
             "features": self.features(for_features + self.mix(for_features).relu()),
             "upos": self.upos(for_arcs),
         }

@@ -9,6 +9,8 @@ from torch import Tensor, nn
 Tensors = Mapping[str, Tensor]
 MASKED = -1e4
 """Low enough to vanish in a softmax, and finite in float16."""
+RUN = 32
+"""ONNX Runtime's Gather pays for each piece that it copies, so it copies this many neighbours as one."""
 
 
 def rows_of(table: Tensor, index: Tensor) -> Tensor:
@@ -35,10 +37,41 @@ class Grid(NamedTuple):
     def pack(self, padded: Tensor) -> Tensor:
         return rows_of(padded.reshape(-1, padded.shape[-1]), self.places)
 
-    def distances(self, farthest: int) -> Tensor:
-        """[L, L]: how far right of cell i cell j is, clipped and shifted into 0 .. 2 × farthest."""
-        positions = torch.arange(self.rows.shape[1], device=self.rows.device)
-        return (positions - positions[:, None]).clamp(-farthest, farthest) + farthest
+    def by_distance(self, table: Tensor) -> Tensor:
+        """[K, L, L]: for cells i and j, the row of table [2 × farthest + 1, K] for how far right of i j is."""
+        width, farthest = self.rows.shape[1], table.shape[0] // 2
+
+        def lookup(distances: Tensor) -> Tensor:
+            return nn.functional.embedding(distances.clamp(-farthest, farthest) + farthest, table).permute(2, 0, 1)
+
+        cells = torch.arange(width, device=table.device)
+        if not torch.onnx.is_in_onnx_export():
+            return lookup(cells - cells[:, None])
+        least = -farthest - RUN
+        runs = lookup(torch.arange(least, farthest + 1)[:, None] + torch.arange(RUN))  # a constant
+        starts = (torch.arange(-least, width - least, RUN) - cells[:, None]).clamp(0, farthest - least)
+        return runs.index_select(1, starts.flatten()).reshape(table.shape[1], width, -1).narrow(2, 0, width)
+
+
+class HeadGrid(NamedTuple):
+    """A `Grid` for attention. Its rows are one head wide, so that padding and packing also do the transposing."""
+
+    query: Tensor
+    key: Tensor
+    value: Tensor
+    """[B, heads, L]: rows of [W × 3 × heads, ...]."""
+    places: Tensor
+    """[W, heads]: rows of [B × heads × L, ...]."""
+    mask: Tensor
+    """[B, 1, 1, L]."""
+
+    @classmethod
+    def of(cls, grid: Grid, heads: int, dtype: torch.dtype) -> Self:
+        width, head = grid.rows.shape[1], torch.arange(heads, device=grid.rows.device)
+        first, places = grid.rows[:, None].long() * (3 * heads), grid.places[:, None].long()
+        query, key, value = (first + (head[:, None] + part * heads) for part in range(3))
+        mask = torch.where(grid.valid, 0.0, MASKED).to(dtype)[:, None, None]
+        return cls(query, key, value, places + (places // width * (heads - 1) + head) * width, mask)
 
 
 def windows(is_root: Tensor) -> Tensor:
@@ -64,7 +97,7 @@ class TransformerLayer(nn.Module):
 
     def __init__(self, *, width: int, heads: int, feed_forward: int, farthest: int, dropout: float) -> None:
         super().__init__()
-        self.heads, self.head_width = heads, width // heads
+        self.head_width = width // heads
         self.attention_norm, self.feed_forward_norm = nn.LayerNorm(width), nn.LayerNorm(width)
         self.qkv, self.output = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.expand, self.contract = nn.Linear(width, feed_forward), nn.Linear(feed_forward, width)
@@ -73,12 +106,11 @@ class TransformerLayer(nn.Module):
         wrong_side = distance * (1 - 2 * (head % 2)) <= 0
         self.position_bias = nn.Parameter(-distance.abs() * 0.4 ** (head // 2) - 2.0 * wrong_side)
 
-    def forward(self, states: Tensor, grid: Grid, distances: Tensor, mask: Tensor) -> Tensor:
-        """states [W, width], distances [L, L], mask [B, 1, 1, L]."""
-        qkv = grid.pad(self.qkv(self.attention_norm(states))).unflatten(2, (3, self.heads, self.head_width))
-        query, key, value = qkv.permute(2, 0, 3, 1, 4).unbind()
-        bias = nn.functional.embedding(distances, self.position_bias).permute(2, 0, 1)
-        scores = query @ key.transpose(2, 3) * self.head_width**-0.5 + bias + mask
-        mixed = (scores.softmax(-1).to(value.dtype) @ value).transpose(1, 2).flatten(2)
-        states = states + self.dropout(self.output(grid.pack(mixed)))
+    def forward(self, states: Tensor, grid: Grid, heads: HeadGrid) -> Tensor:
+        """states [W, width]."""
+        qkv = self.qkv(self.attention_norm(states)).reshape(-1, self.head_width)
+        query, key, value = (rows_of(qkv, rows) for rows in (heads.query, heads.key, heads.value))
+        scores = query @ key.transpose(2, 3) * self.head_width**-0.5 + grid.by_distance(self.position_bias) + heads.mask
+        mixed = (scores.softmax(-1).to(value.dtype) @ value).reshape(-1, self.head_width)
+        states = states + self.dropout(self.output(rows_of(mixed, heads.places).reshape(-1, self.output.in_features)))
         return states + self.dropout(self.contract(self.expand(self.feed_forward_norm(states)).relu()))

@@ -107,7 +107,28 @@ def quantise(model: onnx.ModelProto, samples: Sequence[Arrays]) -> None:
         elif node.output[0] not in quantised:
             nodes.append(node)
     graph.replace_nodes(nodes)
+    while _quantise_before_copying(Graph(model)):
+        pass
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+
+
+def _quantise_before_copying(graph: Graph) -> bool:
+    """Swap one copy of floats with the quantising after it, so that it moves bytes. False if none is left."""
+    for copy in graph.model.graph.node:
+        rounding = graph.only_reader(copy, "QuantizeLinear")
+        if rounding and copy.op_type in ("Gather", "Reshape") and copy.input[0] not in graph.constants:
+            between = f"{rounding.output[0]}.early.{copy.output[0]}"
+            first = helper.make_node("QuantizeLinear", [copy.input[0], *rounding.input[1:]], [between])
+            rounding.CopyFrom(_rewired(copy, between, rounding.output[0]))
+            copy.CopyFrom(first)
+            return True
+    return False
+
+
+def _rewired(node: NodeProto, source: str, target: str) -> NodeProto:
+    moved = helper.make_node(node.op_type, [source, *node.input[1:]], [target])
+    moved.attribute.extend(node.attribute)
+    return moved
 
 
 def _weights(graph: Graph, layer: NodeProto, input_scale: float) -> list[str]:
