@@ -79,7 +79,7 @@ SHORT_BERT = (
 )
 TINY = (
     "network.width=96 network.layers=2 network.feed_forward=384 network.dropout=0 training.batch_words=2000 "
-    "training.learning_rate=2e-3"
+    "training.learning_rate=2e-3 training.cpu_bfloat16=true"
 )
 TINY_PARSER = (
     "network.width=96 network.arc=96 training.epochs=12 training.learning_rate=4e-3 training.encoder_learning_rate=1e-3"
@@ -103,7 +103,7 @@ def _entity_run(variant: str, seed: int) -> Run:
     return Run(f"lstm-crf {CONTEST} {vocabulary}", f"{ABLATION[variant]} training.seed={seed}", CONTEST_TEST, False)
 
 
-def _pretraining_run(options: str, settings: str, scaled_down: str = "training.epochs=0.7") -> Run:
+def _pretraining_run(options: str, settings: str, scaled_down: str = "training.epochs=3.5") -> Run:
     return Run(f"{PRETRAINING} {options}", f"{SMALL} {settings}", scaled_down=f"{TINY} {scaled_down}")
 
 

@@ -42,6 +42,14 @@ def test_it_fits_its_sentences(toy, recipe):
         assert found["entity_micro_f1" if corpus == KLUE_NER else "las"] > 90, corpus
 
 
+@pytest.mark.parametrize("recipe", CORPORA)
+def test_it_fits_them_in_mixed_precision_as_on_a_gpu(tmp_path, recipe):
+    encoder = [f"--set=featuriser.encoder={random_encoder(tmp_path / 'random')}"] if recipe == "bert-dual" else []
+    succeed(*toy_arguments(recipe, tmp_path / "model", "--set=training.cpu_bfloat16=true", *encoder))
+    for corpus in CORPORA[recipe]:
+        assert scores(tmp_path / "model", corpus)["entity_micro_f1" if corpus == KLUE_NER else "las"] > 80, corpus
+
+
 @every_recipe
 def test_any_sentence_gets_the_same_valid_answer_in_any_batch(toy, recipe):
     parser = yeonri.load(toy(recipe), morphemes=False, threads=1)
