@@ -18,6 +18,7 @@ lint: $(VENV)/.everything
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 protos: $(VENV)/.everything
 	$(BIN)/python protos/generate.py
@@ -40,7 +41,7 @@ $(VENV)/.triton: pyproject.toml | $(BIN)/python
 	touch $@
 
 $(VENV)/.everything: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e ".[triton,train,spacy,plot,dev]"
+	$(BIN)/python -m pip install --quiet -e ".[triton,train,spacy,tables,ray,spark,tracing,plot,dev]"
 	touch $@
 
 .tools/bin:

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import yeonri
-from yeonri.evaluation import Report, paired_interval, raw_spans, score
 from yeonri.formats.corpora import Example, read_corpus
-from yeonri.training.unspacing import with_unspaced
+from yeonri.training.data.unspacing import with_unspaced
+from yeonri.training.evaluation import Report, paired_interval, raw_spans, score
 
 TREEBANKS = {"ud-kaist-dev.conllu": "ud", "ud-kaist-test.conllu": "ud", "klue-dp-test.tsv": "sejong"}
 SOURCES = {"wikitree": "news", "airbnb": "lodging reviews", "nsmc": "film reviews"}

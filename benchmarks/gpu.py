@@ -23,10 +23,10 @@ import psutil
 import yeonri
 from support.gateway import Gateway
 from support.triton import Triton
-from yeonri.evaluation import raw_spans, score
+from yeonri.encoders.triton.model_repository import write_repository
 from yeonri.formats.corpora import read_corpus
 from yeonri.model import Model
-from yeonri.repository import write_repository
+from yeonri.training.evaluation import raw_spans, score
 from yeonri_client import Client, load
 
 Rows = Iterator[tuple[str, str]]

@@ -19,8 +19,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import yeonri
-from yeonri.evaluation import raw_spans
 from yeonri.formats.corpora import read_corpus
+from yeonri.training.evaluation import raw_spans
 
 FILES = (
     *(f"ud-kaist-{part}.conllu" for part in ("train", "dev", "test")),
@@ -168,7 +168,7 @@ def speed(model: Path, corpus: Path) -> dict[str, int]:
         started = time.process_time()
         prepared = pipeline.prepare(spans[first : first + 500], parser.options)
         halfway = time.process_time()
-        pipeline.decode(prepared, parser.encoder.encode([prepared.features])[0])
+        pipeline.decode(prepared, parser.encoder.encode(prepared.batches))
         preparing, parsing = preparing + halfway - started, parsing + time.process_time() - halfway
     return {"in_all": round(len(spans[100:]) / (preparing + parsing)), "after_kiwi": round(len(spans[100:]) / parsing)}
 

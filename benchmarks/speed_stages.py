@@ -30,12 +30,12 @@ def stages(workload: Workload) -> dict[str, float]:
     def split(texts: list[str]) -> list[Span]:
         return [span for text in texts for span in pipeline.splitter.split(text, options.split)]
 
-    analyse = pipeline.analyser.columns
-    pipeline.analyser.columns = lambda tokenized: timed("Morphemes", analyse, tokenized)  # type: ignore[method-assign]
+    analyse = pipeline.analyser.analyse
+    pipeline.analyser.analyse = lambda tokenized: timed("Morphemes", analyse, tokenized)  # type: ignore[method-assign]
     for number, texts in enumerate([workload.warm_up, *workload.calls]):
         for batch in batches_of(timed("Split", split, texts)):
             prepared = timed("Prepare", pipeline.prepare, batch, options)
-            (scores,) = timed("Encode", parser.encoder.encode, [prepared.features])
+            scores = timed("Encode", parser.encoder.encode, prepared.batches)
             sentences = sentences_of(batch, timed("Decode", pipeline.decode, prepared, scores))
             timed("Word objects", list, (sentence.words for sentence in sentences))
             timed("JSON", list, map(jsonl.line, sentences))

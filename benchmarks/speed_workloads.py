@@ -5,9 +5,8 @@ from pathlib import Path
 
 from yeonri.formats.corpora import read_corpus
 from yeonri.options import Options
-from yeonri.text.morphemes import Analyser
+from yeonri.segmentation.sentences import Splitter
 from yeonri.text.normalise import is_blank
-from yeonri.text.sentences import Splitter
 
 GIVEN = Options("sejong", split="lines", morphemes=False)
 PAGE, LONG, ARTICLES = 30, 200, 300
@@ -34,7 +33,7 @@ def workloads(data: Path, bulk_size: int) -> dict[str, Workload]:
     warm_up, news = news[:100] + chat[:100], news[100:]
     chat = [text for text in chat[100:] if len(text.split()) <= 10]
     articles = (data / "wikipedia.txt").read_text(encoding="utf-8").split("\n\n")[-ARTICLES:]
-    splitter = Splitter(Analyser())
+    splitter = Splitter()
     lines = (data / "sentences.txt").read_text(encoding="utf-8").split("\n")
     bulk = [text for text in dict.fromkeys(map(str.strip, lines)) if not is_blank(text)][:bulk_size]
     words = " ".join(text.rstrip(".") for text in news).split()

@@ -14,8 +14,7 @@ from pathlib import Path
 
 from kiwipiepy import Kiwi
 
-from yeonri.text.morphemes import Analyser
-from yeonri.text.sentences import Splitter
+from yeonri.segmentation.sentences import Splitter
 
 PARAGRAPH = 5
 Ends = Callable[[str], list[int]]
@@ -58,8 +57,8 @@ def score(split: Ends, texts: list[tuple[str, set[int]]], sentences: int) -> str
     return f"{f1:.1f} | {seconds / sentences * 1e6:.0f}"
 
 
-def ours(analyser: Analyser) -> Ends:
-    splitter = Splitter(analyser)
+def ours() -> Ends:
+    splitter = Splitter()
     return lambda text: [span.start + len(span.text) for span in splitter.split(text, "auto")]
 
 
@@ -70,8 +69,7 @@ def main() -> None:
 
     kiwi = Kiwi(num_workers=1)
     systems: dict[str, Ends] = {
-        "Yeonri": ours(Analyser()),
-        "Rules alone": ours(Analyser(enabled=False)),
+        "Yeonri": ours(),
         "Kiwi": lambda text: [sentence.end for sentence in kiwi.split_into_sents(text, return_sub_sents=False)],
     }
     for split in systems.values():

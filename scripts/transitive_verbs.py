@@ -1,6 +1,6 @@
 """List the verbs that usually take an object, from our own parses of plain text (a paragraph a line).
 
-python scripts/transitive_verbs.py wikipedia.txt > server/yeonri/walking/transitive.txt
+python scripts/transitive_verbs.py wikipedia.txt > server/yeonri/document/grammar/transitive.txt
 """
 
 import fileinput

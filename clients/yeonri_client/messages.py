@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from yeonri.columns import FIELDS, Columns, Span
+from yeonri.columns import Columns, Span
 from yeonri.document import Document, Sentence, sentences_of
+from yeonri.layers import COLUMNS, LABEL_TABLES
 from yeonri.options import Options, Overrides
 from yeonri.v1 import parser_pb2 as pb
 
@@ -76,11 +77,8 @@ class Message:
         assert reply is not None
         columns = Columns(
             reply.scheme,
-            reply.relation_names[:],
-            reply.upos_names[:],
-            reply.entity_names[:],
             dict(reply.errors),
-            **{name: getattr(reply, name)[:] for names in FIELDS for name in names},
+            **{name: getattr(reply, name)[:] for name in (*LABEL_TABLES, *COLUMNS)},
         )
         if self.kind != "documents":
             return sentences_of(self.items, columns)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from yeonri.document import Document, Entity, Morpheme, Phrase, Predicate, Sentence, Word
+from yeonri.document.glossary import explain
 from yeonri.errors import InputError, ModelError, YeonriError
-from yeonri.glossary import explain
-from yeonri.options import Decoder, Options, Split
+from yeonri.options import AnalyserName, Decoder, Options, Spacing, Split
 
 if TYPE_CHECKING:
     from yeonri.parser import Parser
@@ -37,16 +38,18 @@ def load(
     scheme: str | None = None,
     decoder: Decoder = "dual",
     split: Split = "auto",
+    spacing: Spacing = "repair",
     trees: bool = True,
     entities: bool = True,
     morphemes: bool = True,
+    analyser: AnalyserName = "kiwi",
     threads: int | None = None,
     device: str = "cpu",
     user_dictionary: str | PathLike[str] | None = None,
 ) -> Parser:
     """Open a model folder (the bundled one by default). `parse` and `parse_many` can override any of the `Options`."""
-    from yeonri.parser import Parser
-    from yeonri.pipeline import Pipeline
+    from yeonri.parser import Parser, Setup
 
-    options = Options(scheme, decoder, split, trees, entities, morphemes)
-    return Parser(Pipeline.open(model, user_dictionary=user_dictionary), options, threads=threads, device=device)
+    folder, dictionary = (None if path is None else Path(path).absolute() for path in (model, user_dictionary))
+    options = Options(scheme, decoder, split, trees, entities, morphemes, spacing)
+    return Parser(Setup(folder, analyser, dictionary, threads, device), options)

@@ -1,10 +1,12 @@
 """Sentences on their way in (`Span`) and their results in bulk (`Columns`). Standard library only."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
+
+from yeonri.layers import COLUMNS, LABEL_TABLES
 
 
 class Span(NamedTuple):
@@ -19,54 +21,67 @@ class Span(NamedTuple):
     @classmethod
     def from_words(cls, forms: Iterable[str], space_after: Iterable[bool]) -> Self:
         """The sentence that these words spell."""
-        pieces, words, position = [], [], 0
+        parts, words, position = [], [], 0
         for form, space in zip(forms, space_after, strict=True):
             words.append((position, position + len(form)))
-            pieces.append(form + " " * space)
+            parts.append(form + " " * space)
             position += len(form) + space
-        return cls("".join(pieces)[: words[-1][1]] if words else "", 0, words)
+        return cls("".join(parts)[: words[-1][1]] if words else "", 0, words)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
+class Strings:
+    """A column of strings as one text, each followed by a line feed, which none of them holds."""
+
+    text: str
+
+    @classmethod
+    def of(cls, strings: Sequence[str]) -> Self:
+        return cls("\n".join(strings) + "\n" if strings else "")
+
+    def tolist(self) -> list[str]:
+        return self.text.split("\n")[:-1]
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    """A column of strings from a small set: value i is names[numbers[i]]."""
+
+    numbers: Any
+    """An array."""
+    names: Sequence[str]
+
+    def tolist(self) -> list[str]:
+        names = self.names
+        return [names[number] for number in self.numbers.tolist()]
+
+
 class Columns:
-    """Results for a run of sentences, one flat list a field. Offsets count from the start of the sentence.
+    """Results for a run of sentences, in the flat columns that `layers` declares.
 
-    The columns of a layer that was not asked for, or that the model lacks, are empty.
+    `arrays` holds them as they were made: NumPy arrays, `Strings` and `Labels` from the pipeline, and lists from a
+    gateway. An attribute such as `columns.heads` is the same column as a list, made when first read. It is empty if
+    its layer was not asked for, or the model lacks it.
+
+    Offsets count from the start of the sentence. 비가 온다 and 춥다 have the `word_counts` [2, 1], the
+    `word_starts` [0, 3, 0] and the `heads` [2, 0, 0].
     """
 
-    scheme: str
-    relation_names: Sequence[str] = ()
-    upos_names: Sequence[str] = ()
-    entity_names: Sequence[str] = ()
-    errors: Mapping[int, str] = field(default_factory=dict)
-    """Why a sentence, by its row, was refused. It has no words."""
+    def __init__(self, scheme: str, errors: Mapping[int, str] | None = None, **values: Any) -> None:
+        """`values` are columns, and the label tables that they index."""
+        self.scheme = scheme
+        self.errors = errors or {}
+        """Why a sentence, by its row, was refused. It has no words."""
+        for name in LABEL_TABLES:
+            setattr(self, name, values.pop(name, ()))
+        self.arrays = values
 
-    # One value a sentence.
-    word_counts: Sequence[int] = ()
-    entity_counts: Sequence[int] = ()
-    rounds: Sequence[int] = ()
-    converged: Sequence[bool] = ()
-
-    # One value a word.
-    word_starts: Sequence[int] = ()
-    word_ends: Sequence[int] = ()
-    heads: Sequence[int] = ()
-    relations: Sequence[int] = ()
-    upos: Sequence[int] = ()
-    confidences: Sequence[float] = ()
-    agreed: Sequence[bool] = ()
-    morpheme_counts: Sequence[int] = ()
-
-    # One value an entity.
-    entity_starts: Sequence[int] = ()
-    entity_ends: Sequence[int] = ()
-    entity_labels: Sequence[int] = ()
-
-    # One value a morpheme.
-    morpheme_forms: Sequence[str] = ()
-    morpheme_tags: Sequence[str] = ()
-    morpheme_starts: Sequence[int] = ()
-    morpheme_ends: Sequence[int] = ()
+    def __getattr__(self, name: str) -> Any:
+        if name not in COLUMNS:
+            raise AttributeError(name)
+        values = self.arrays.get(name, ())
+        listed = self.__dict__[name] = values.tolist() if hasattr(values, "tolist") else values
+        return listed
 
     @cached_property
     def _offsets(self) -> tuple[list[int], ...]:
@@ -83,22 +98,22 @@ class Columns:
         )
 
     def cut(self, first: int, stop: int) -> "Columns":
-        """Sentences `first` to `stop` alone."""
-        parts = zip(FIELDS, (slice(first, stop), *self.extent(first, stop)), strict=True)
+        """Sentences `first` to `stop` alone, as lists."""
+        words, entities, morphemes = self.extent(first, stop)
+        parts = {"sentence": slice(first, stop), "word": words, "entity": entities, "morpheme": morphemes}
         return Columns(
             self.scheme,
-            self.relation_names,
-            self.upos_names,
-            self.entity_names,
             {row - first: error for row, error in self.errors.items() if first <= row < stop},
-            **{name: getattr(self, name)[part] for names, part in parts for name in names},
+            **{name: getattr(self, name) for name in LABEL_TABLES},
+            **{name: getattr(self, name)[parts[COLUMNS[name].unit]] for name in self.arrays},
         )
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Lists, so that a pickle opens without NumPy."""
+        return {name: getattr(self, name) for name in ("scheme", "errors", *LABEL_TABLES, *self.arrays)}
 
-FIELDS = (
-    ("word_counts", "entity_counts", "rounds", "converged"),
-    ("word_starts", "word_ends", "heads", "relations", "upos", "confidences", "agreed", "morpheme_counts"),
-    ("entity_starts", "entity_ends", "entity_labels"),
-    ("morpheme_forms", "morpheme_tags", "morpheme_starts", "morpheme_ends"),
-)
-"""The columns with a value for each sentence, word, entity and morpheme."""
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Columns.__init__(self, **state)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Columns) and self.__getstate__() == other.__getstate__()

@@ -1,44 +1,53 @@
 """The library's parser: splits texts, batches their sentences, and runs the pipeline on a few threads."""
 
-import os
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
-from typing import Unpack
+from pathlib import Path
+from typing import TypeVar, Unpack
 
-from yeonri.columns import Span
+from yeonri.columns import Columns, Span
 from yeonri.document import Document, Sentence, sentences_of
 from yeonri.encoders import open_encoder
 from yeonri.errors import InputError
-from yeonri.options import BATCH_CHARACTERS, Options, Overrides
+from yeonri.model import Model
+from yeonri.model.threads import default_threads, in_order
+from yeonri.options import BATCH_CHARACTERS, AnalyserName, Options, Overrides
 from yeonri.pipeline import Pipeline
 
+T = TypeVar("T")
 FIRST_BATCH_CHARACTERS = 3_000
 """Batches double from this size, so the first results come quickly."""
-DEFAULT_THREADS = 4
-"""At most: beyond it the GIL is the limit, and processes are the way to scale."""
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+@dataclass(frozen=True)
+class Setup:
+    """What `yeonri.load` is told, apart from the `Options`."""
+
+    model: Path | None = None
+    analyser: AnalyserName = "kiwi"
+    user_dictionary: Path | None = None
+    threads: int | None = None
+    device: str = "cpu"
 
 
 class Parser:
-    """Made by `yeonri.load`. Safe to share between threads."""
+    """Made by `yeonri.load`. Safe to share between threads, and to pickle."""
 
-    def __init__(
-        self, pipeline: Pipeline, options: Options, *, threads: int | None = None, device: str = "cpu"
-    ) -> None:
-        if threads is not None and threads < 1:
+    def __init__(self, setup: Setup, options: Options) -> None:
+        if setup.threads is not None and setup.threads < 1:
             raise InputError("threads must be at least 1")
-        pipeline.model.manifest.scheme_index(options.scheme)
-        self.pipeline = pipeline
+        model = Model.open(setup.model)
+        model.manifest.scheme_index(options.scheme)
+        self.setup = setup
         self.options = options
-        self.threads = threads or min(usable_cores(), DEFAULT_THREADS)
-        pipeline.analyser.threads = self.threads
-        self.encoder = open_encoder(pipeline.model, device)
+        self.threads = setup.threads or default_threads()
+        self.pipeline = Pipeline(
+            model, analyser=setup.analyser, user_dictionary=setup.user_dictionary, threads=self.threads
+        )
+        self.encoder = open_encoder(model, setup.device)
 
     def parse(self, text: str, **overrides: Unpack[Overrides]) -> Document:
         """Parse one document."""
@@ -65,7 +74,11 @@ class Parser:
 
     def parse_batch(self, spans: list[Span], options: Options) -> list[Sentence]:
         """Parse sentences as one batch, on this thread."""
-        return sentences_of(spans, self.pipeline.run(spans, options, self.encoder))
+        return sentences_of(spans, self.columns(spans, options))
+
+    def columns(self, spans: list[Span], options: Options) -> Columns:
+        """The same as arrays."""
+        return self.pipeline.run(spans, options, self.encoder)
 
     def _options(self, overrides: Overrides) -> Options:
         return replace(self.options, **overrides) if overrides else self.options
@@ -96,18 +109,13 @@ class Parser:
             raise failure[0]
 
     def _parse_batches(self, batches: Iterator[list[Span]], options: Options) -> Iterator[Sentence]:
-        for batch in islice(batches, None if self.threads == 1 else 1):
-            yield from self.parse_batch(batch, options)
-        if (second := next(batches, None)) is None:
-            return
-        with ThreadPoolExecutor(self.threads) as pool:
-            running: deque[Future[list[Sentence]]] = deque()
-            for batch in chain([second], batches):
-                running.append(pool.submit(self.parse_batch, batch, options))
-                while running and (running[0].done() or len(running) > self.threads):
-                    yield from running.popleft().result()
-            for future in running:
-                yield from future.result()
+        return chain.from_iterable(self._each(partial(self.parse_batch, options=options), batches))
+
+    def _each(self, work: Callable[[list[Span]], T], batches: Iterator[list[Span]]) -> Iterator[T]:
+        """The first batch is done on this thread, so that a short text starts no other."""
+        yield from map(work, islice(batches, 1))
+        for second in batches:
+            yield from in_order(work, chain([second], batches), self.threads)
 
 
 def batches_of(spans: Iterable[Span]) -> Iterator[list[Span]]:

@@ -10,9 +10,9 @@ from yeonri.encoders import open_encoder
 from yeonri.encoders.cuda import CudaEncoder
 from yeonri.encoders.eager import EagerEncoder
 from yeonri.errors import InputError
+from yeonri.model.ragged import Ragged
 from yeonri.nn.network import load_network
 from yeonri.options import Options
-from yeonri.ragged import Ragged
 
 OPTIONS = Options("ud", morphemes=False)
 
@@ -30,7 +30,7 @@ def bucketed(request, parser, eager):
 
 
 def features(parser, texts):
-    return parser.pipeline.prepare([Span(text) for text in texts], OPTIONS).features
+    return parser.pipeline.prepare([Span(text) for text in texts], OPTIONS).batches[0]
 
 
 def assert_close(ours, theirs):

@@ -16,13 +16,14 @@ from support.gateway import certificates
 from support.tools import ROOT
 from support.triton import Triton, free_ports, twin_model
 from yeonri.columns import Span
-from yeonri.encoders import open_encoder, triton_replica
-from yeonri.encoders.triton import TritonEncoder, TritonTls, TritonUnavailable
+from yeonri.encoders import open_encoder
+from yeonri.encoders.triton import replica as triton_replica
+from yeonri.encoders.triton.encoder import TritonEncoder, TritonTls, TritonUnavailable
+from yeonri.encoders.triton.model_repository import write_repository
 from yeonri.errors import InputError
 from yeonri.model import Model
 from yeonri.options import MAX_WORDS, Options
 from yeonri.pipeline import Pipeline
-from yeonri.repository import write_repository
 
 pytest.importorskip("tritonclient")
 
@@ -39,12 +40,12 @@ CALLS = "nv_inference_request_success"
 
 @pytest.fixture(scope="module")
 def pipeline():
-    return Pipeline.open()
+    return Pipeline(Model.open())
 
 
 @pytest.fixture(scope="module")
 def features(pipeline):
-    return pipeline.prepare([Span(text) for text in TEXTS], OPTIONS).features
+    return pipeline.prepare([Span(text) for text in TEXTS], OPTIONS).batches[0]
 
 
 @pytest.fixture(scope="module")
@@ -124,8 +125,8 @@ async def test_results_equal_those_in_process(triton, pipeline, local):
         for scheme in pipeline.model.manifest.schemes:
             options = Options(scheme.name, morphemes=False)
             prepared = pipeline.prepare(spans, options)
-            scores = await encoder.encode(prepared.features)
-            assert pipeline.decode(prepared, scores) == pipeline.run(spans, options, local)
+            scores = await encoder.encode(prepared.batches[0])
+            assert pipeline.decode(prepared, [scores]) == pipeline.run(spans, options, local)
         assert encoder.errors == []
 
 
@@ -222,7 +223,7 @@ async def test_replicas_follow_dns(triton, features, monkeypatch):
         return [entry for name in names for entry in resolve(name, *arguments, **options)]
 
     monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
-    monkeypatch.setattr("yeonri.encoders.triton.RESOLVE_SECONDS", 0.05)
+    monkeypatch.setattr("yeonri.encoders.triton.encoder.RESOLVE_SECONDS", 0.05)
     with Triton(host="127.0.0.2", port=triton.port) as second:
         async with connected(f"triton.test:{triton.port}") as encoder:
             assert not encoder.ready and encoder.errors == ["dns"]

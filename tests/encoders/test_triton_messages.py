@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from yeonri.encoders import output_offsets
-from yeonri.encoders.triton_messages import Messages
-from yeonri.encoders.triton_tensors import COUNTS, HASH, datatype, digest, from_tensors, to_tensors
+from yeonri.encoders.triton.messages import Messages
+from yeonri.encoders.triton.tensors import COUNTS, HASH, datatype, digest, from_tensors, to_tensors
 from yeonri.model import Manifest, Output
-from yeonri.ragged import Ragged, offsets_of
+from yeonri.model.ragged import Ragged, offsets_of
 
 types = pytest.importorskip("tritonclient.grpc").service_pb2
 

@@ -5,8 +5,7 @@ import pytest
 
 from yeonri.formats import inputs
 from yeonri.formats.inputs import Reader
-from yeonri.text.morphemes import Analyser
-from yeonri.text.sentences import Splitter
+from yeonri.segmentation.sentences import Splitter
 
 ROW = "\t_" * 8
 SAMPLES = {
@@ -23,7 +22,7 @@ def read(request, tmp_path, monkeypatch):
 
     def read(name, content, **settings):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        batches = list(Reader(splitter=Splitter(Analyser(enabled=False)), **settings).batches([name]))
+        batches = list(Reader(splitter=Splitter(), **settings).batches([name]))
         return [item for batch in batches for item in batch.items], [p for batch in batches for p in batch.problems]
 
     return read

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 from support.tools import ROOT, tool
-from yeonri.columns import FIELDS
+from yeonri.layers import COLUMNS
 from yeonri.v1 import parser_pb2 as pb
 
 
@@ -20,4 +20,4 @@ def test_buf_lint_passes():
 
 
 def test_the_reply_has_every_column():
-    assert {name for names in FIELDS for name in names} <= set(pb.ParseResponse.DESCRIPTOR.fields_by_name)
+    assert set(COLUMNS) <= set(pb.ParseResponse.DESCRIPTOR.fields_by_name)

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from yeonri import Sentence
 from yeonri.columns import Columns
+from yeonri.layers import COLUMNS, LABEL_TABLES
 
 
 def sentence(rows, *, scheme="sejong", entities=(), start=0, text=None, disputed=()):
@@ -53,11 +54,12 @@ def of_heads(heads):
 
 def of_one_word(text):
     """Every field that a user can influence holds `text`."""
-    one, end = [0], [len(text)]
-    columns = Columns(
-        "ud", [text], [text], [text], {}, [1], [1], [1], [True], one, end, one, one, one, [1.0], [False], [1],
-        one, end, one, [text], [text], one, end,
-    )  # fmt: skip
+    values = {name: [0] for name in COLUMNS} | {
+        name: [text] for name in (*LABEL_TABLES, "morpheme_forms", "morpheme_tags")
+    }
+    values |= {name: [1] for name in COLUMNS if name.endswith("_counts")}
+    values |= {name: [len(text)] for name in COLUMNS if name.endswith("_ends")}
+    columns = Columns("ud", **values | {"rounds": [1], "converged": [True], "confidences": [1.0], "agreed": [False]})
     return Sentence(text, 0, columns, 0)
 
 

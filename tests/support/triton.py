@@ -17,8 +17,8 @@ from pathlib import Path
 import pytest
 
 from support.tools import ROOT, missing
+from yeonri.encoders.triton.model_repository import write_repository
 from yeonri.model import BUNDLED, Model, seal
-from yeonri.repository import write_repository
 
 LAUNCHER = [sys.executable, str(ROOT / "scripts" / "run_triton.py")]
 

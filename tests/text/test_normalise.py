@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from yeonri.columns import Span
+from yeonri.segmentation.words import tokenize
 from yeonri.text.normalise import is_blank, is_normal, normalise
-from yeonri.text.words import tokenize
 
 AWKWARD = "가각ㅋㅠa1., \u1100\u1161\u11a8\u0301\u200b\u200d\ufe0f\u00a0\u3000\u3164\u0600\x1c\x00\ud800Ａ😀🇰🇷\r\n"
 TEXTS = st.text(st.characters() | st.sampled_from(AWKWARD), max_size=30)

@@ -6,10 +6,10 @@ from tokenizers import Tokenizer
 
 from yeonri.columns import Span
 from yeonri.model import BUNDLED
+from yeonri.segmentation.words import tokenize
 from yeonri.text.featurisers.jamo import TOKENIZER, JamoFeaturiser
 from yeonri.text.normalise import is_normal
 from yeonri.text.subwords import AFTER_SPACE, ROOT, to_jamo
-from yeonri.text.words import tokenize
 
 FEATURISER, REFERENCE = JamoFeaturiser(BUNDLED), Tokenizer.from_file(str(BUNDLED / TOKENIZER))
 PARTS = ["학교", "에서", "했", "습니다", "는", "뷁", "ㅋㅋ", "the", "2024", " ", " ", ".", "(", "鬱", "é", "ȸ"]

@@ -38,7 +38,7 @@ def test_frequent_affixes_are_tokens_with_their_class(toy, tokenizer):
 
 
 def test_affixes_are_merged_before_anything_else(tmp_path):
-    from yeonri.training.krongbert_tokenizer import learn
+    from yeonri.training.vocabulary.krongbert_tokenizer import learn
 
     texts = ["학교 학교 학교 학교 학교 집에서"] * 3
     learn(texts, {"subwords": 0, "least_count": 1, "least_affix_count": 3}, tmp_path)

@@ -75,7 +75,7 @@ def test_the_onnx_graph_computes_what_torch_does(toy, recipe):
     from yeonri.nn.network import load_network
 
     parser = yeonri.load(toy(recipe), threads=1)
-    model, features = parser.pipeline.model, parser.pipeline.prepare(SPANS, Options()).features
+    model, features = parser.pipeline.model, parser.pipeline.prepare(SPANS, Options()).batches[0]
     exported = parser.encoder.encode([features])[0]
     eager = EagerEncoder(load_network(model), model.manifest).encode([features])[0]
     for name in exported.tables.keys() - {"upos"}:
@@ -130,7 +130,7 @@ def test_the_steps_are_swept_on_dev(toy):
 
 
 def test_a_vocabulary_is_reused_and_large_weights_lie_beside_the_graph(toy, tmp_path, monkeypatch):
-    monkeypatch.setattr("yeonri.training.export.LARGEST_GRAPH", 0)
+    monkeypatch.setattr("yeonri.training.export.folder.LARGEST_GRAPH", 0)
     variant = "--set=network.tag_vectors=one-hot", "--set=network.syllable_vectors=none"
     succeed(*toy_arguments("lstm-crf", tmp_path / "new", "--vocabulary", toy("lstm-crf"), *variant))
     for name in ("lexicon.json", "vectors.safetensors"):

@@ -10,7 +10,7 @@ import pytest
 from support.toys import KAIST, KLUE_NER, command, refusal, succeed, toy_arguments
 from yeonri.errors import InputError
 from yeonri.model import NETWORK
-from yeonri.training.destination import replacing
+from yeonri.training.export.destination import replacing
 
 SHORT = "--set=training.epochs=4", "--set=network.dropout=0.2"
 
@@ -18,7 +18,7 @@ SHORT = "--set=training.epochs=4", "--set=network.dropout=0.2"
 @pytest.fixture
 def without_onnx(monkeypatch):
     """Only the weights are written, which is all that these tests compare."""
-    from yeonri.training.export import save_weights
+    from yeonri.training.export.folder import save_weights
 
     def export(network, manifest, vocabulary, samples, card, destination, int8):
         destination.mkdir()
@@ -77,7 +77,7 @@ def test_another_runs_checkpoint_is_neither_continued_nor_lost(tmp_path, monkeyp
 def test_a_failed_export_keeps_the_old_model_and_the_training(toy, tmp_path, monkeypatch):
     out = Path(shutil.copytree(toy("lstm-crf"), tmp_path / "model"))
     before = {path.name: path.read_bytes() for path in out.iterdir()}
-    monkeypatch.setattr("yeonri.training.export._trace", lambda *_: crash())
+    monkeypatch.setattr("yeonri.training.export.folder._trace", lambda *_: crash())
     with pytest.raises(MemoryError):
         command(*toy_arguments("lstm-crf", out, "--set=training.epochs=1"))
     assert {path.name: path.read_bytes() for path in out.iterdir()} == before
@@ -111,6 +111,6 @@ def test_a_folder_with_the_users_files_is_not_replaced(tmp_path, names):
 
 def test_large_corpora_are_prepared_side_by_side_with_the_same_result(tmp_path, monkeypatch, without_onnx):
     succeed(*toy_arguments("compact", tmp_path / "serial", "--set=training.epochs=1", corpora=[KAIST, KLUE_NER]))
-    monkeypatch.setattr("yeonri.training.prepare.PARALLEL_BYTES", 0)
+    monkeypatch.setattr("yeonri.training.data.prepare.PARALLEL_BYTES", 0)
     succeed(*toy_arguments("compact", tmp_path / "parallel", "--set=training.epochs=1", corpora=[KAIST, KLUE_NER]))
     assert (tmp_path / "serial" / NETWORK).read_bytes() == (tmp_path / "parallel" / NETWORK).read_bytes()

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from yeonri.training.texts import Sample, counted, read_text
+from yeonri.training.data.texts import Sample, counted, read_text
 
 
 def test_text_is_read_as_documents_of_sentences(tmp_path):

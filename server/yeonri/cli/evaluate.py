@@ -56,8 +56,8 @@ def evaluate(
     as_json: bool,
 ) -> None:
     """Score a model on FILE: CoNLL-U, KLUE-DP, KLUE-NER or the 2016 contest format."""
-    from yeonri.evaluation import paired_interval, raw_spans, score
     from yeonri.formats.corpora import read_corpus
+    from yeonri.training.evaluation import paired_interval, raw_spans, score
 
     examples = list(read_corpus(file))
     parser = yeonri.load(model, morphemes=False, device=device)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from yeonri.encoders.triton.model_repository import INSTANCES, write_repository
 from yeonri.model import Model
-from yeonri.repository import INSTANCES, write_repository
 
 
 @click.command()

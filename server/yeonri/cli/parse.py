@@ -20,8 +20,7 @@ from yeonri.cli.running import Parse, Run
 from yeonri.formats.inputs import FORMAT_OF_SUFFIX, Batch, Reader
 from yeonri.formats.outputs import writer
 from yeonri.options import DECODERS, SPLITS, Options
-from yeonri.text.morphemes import Analyser
-from yeonri.text.sentences import Splitter
+from yeonri.segmentation.sentences import Splitter
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 SERVER_BATCHES = 8
@@ -50,6 +49,7 @@ def _encoding(context: click.Context, parameter: click.Parameter, name: str) -> 
 @click.option("--resume", is_flag=True, help="Go on with an interrupted run into --output.")
 @click.option("--scheme", metavar="sejong|ud", help="How to cut words and draw trees.  [default: the model's first]")
 @click.option("--split", type=click.Choice(SPLITS), default="auto", help="Find sentences, or take each line or text.")
+@click.option("--spacing", type=click.Choice(["repair", "keep"]), default="repair")
 @click.option("--decoder", type=click.Choice(DECODERS), default="dual", help="How trees are chosen.")
 @click.option("--morphemes/--no-morphemes", default=True, help="Analyse morphemes, which takes most of the time.")
 @click.option("--entities/--no-entities", default=True, help="Find named entities.")
@@ -178,6 +178,6 @@ def _remote(options: Options, flags: dict[str, Any], stack: ExitStack) -> tuple[
     overrides = asdict(options)
     return (
         lambda spans: list(client.parse_spans(spans, **overrides)),
-        Splitter(Analyser()),
+        Splitter(),
         flags["threads"] or SERVER_BATCHES,
     )

@@ -55,7 +55,7 @@ def unfinished(batches: Iterator[Batch], path: Path, name: str, write: Callable[
 def _may_be_refused(span: Span) -> bool:
     if span.words is None:
         return len(span.text) > MAX_WORDS
-    from yeonri.text.limits import refusal
+    from yeonri.segmentation.limits import refusal
 
     return refusal(span, split_punctuation=True) is not None
 

@@ -1,18 +1,16 @@
 """One run of `yeonri parse`: batches in, bytes out, and problems and progress on standard error."""
 
 import sys
-import threading
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from queue import Queue
 from typing import Any, TypeVar
 
 from yeonri.columns import Columns, Span
 from yeonri.document import Sentence
 from yeonri.formats.inputs import Batch
 from yeonri.formats.outputs import Writer
+from yeonri.model.threads import in_order
 from yeonri.options import MAX_CHARACTERS
-from yeonri.text.sentences import LONGEST_LINE
+from yeonri.segmentation.sentences import LONGEST_LINE
 
 T = TypeVar("T")
 Parse = Callable[[list[Span]], list[Sentence]]
@@ -51,37 +49,13 @@ class Run:
 
     def each(self, batches: Iterator[Batch], work: Callable[[Batch], T], threads: int) -> Generator[T, None, None]:
         """The result for each batch, in order, as soon as it is ready."""
-        results = ((batch, work(batch)) for batch in batches) if threads == 1 else _overlapped(batches, work, threads)
-        for batch, result in results:
+        for batch, result in in_order(lambda batch: (batch, work(batch)), batches, threads, read_apart=True):
             yield result
             self.report(batch)
 
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
-
-
-def _overlapped(batches: Iterator[Batch], work: Callable[[Batch], T], threads: int) -> Iterator[tuple[Batch, T]]:
-    """Work on several batches at once. Reading has its own thread, so that waiting for input holds back no result."""
-    started: Queue[tuple[Batch, Future[T]] | Exception | None] = Queue(threads)
-    pool = ThreadPoolExecutor(threads)
-
-    def read() -> None:
-        try:
-            for batch in batches:
-                started.put((batch, pool.submit(work, batch)))
-            started.put(None)
-        except Exception as error:
-            started.put(error)
-
-    threading.Thread(target=read, daemon=True).start()
-    try:
-        while entry := started.get():
-            if isinstance(entry, Exception):
-                raise entry
-            yield entry[0], entry[1].result()
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _reworded(sentence: Sentence) -> Sentence:

@@ -66,8 +66,8 @@ def train(
     if missing := [name for name in TRAINING_LIBRARIES if find_spec(name) is None]:
         raise click.ClickException(f"training needs {', '.join(missing)}: install Yeonri with the `train` extra")
     from yeonri.model import Model
+    from yeonri.training.data.survey import Source
     from yeonri.training.job import Job
-    from yeonri.training.survey import Source
 
     job = Job(
         recipe=settings,

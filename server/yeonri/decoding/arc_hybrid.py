@@ -7,10 +7,10 @@ a configuration is two integers and a beam shares its history. Cell 0 ends both 
 
 import numpy as np
 
-from yeonri.compiled import integer, step
 from yeonri.decoding.layout import FARTHEST, LEFT, NEAREST, RIGHT, SHIFT, SWAP, VIEW
 from yeonri.decoding.trees import Heads
-from yeonri.ragged import Array
+from yeonri.model.compiled import integer, step
+from yeonri.model.ragged import Array
 
 WORD, LEFT_CHILD, RIGHT_CHILD, NEXT = range(4)
 ACTION, LEGAL = VIEW, VIEW + 1

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from yeonri.compiled import integer, kernel, step
 from yeonri.decoding.arc_hybrid import projective_order
 from yeonri.decoding.arc_standard_layout import (
     ACTION,
@@ -26,8 +25,9 @@ from yeonri.decoding.batch import BatchDecoder, read_only
 from yeonri.decoding.layout import FEATURE_SCALE
 from yeonri.decoding.trees import Heads
 from yeonri.model import Manifest
+from yeonri.model.compiled import integer, kernel, step
+from yeonri.model.ragged import Array, Ragged
 from yeonri.options import Decoder
-from yeonri.ragged import Array, Ragged
 
 STACK, BUFFER, HEAD, RELATION, LEFTMOST, SECOND_LEFT, RIGHTMOST, SECOND_RIGHT = range(8)
 MISSING = -1

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 import numpy as np
 from safetensors.numpy import load_file
 
-from yeonri.compiled import integer, kernel
 from yeonri.decoding.dual import Rule, reconcile
 from yeonri.decoding.graph import best_tree, log_probabilities
 from yeonri.decoding.layout import FEATURE_SCALE
@@ -14,8 +13,9 @@ from yeonri.decoding.relations import label_arcs
 from yeonri.decoding.transition import TransitionParser, search
 from yeonri.decoding.viterbi import best_tags, bio_transitions
 from yeonri.model import HEADS, Manifest, Model
+from yeonri.model.compiled import integer, kernel
+from yeonri.model.ragged import Array, Ragged
 from yeonri.options import Decoder
-from yeonri.ragged import Array, Ragged
 
 GRAPH, TRANSITION, DUAL = range(3)
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yeonri.compiled import integer, step
 from yeonri.decoding.graph import best_tree
 from yeonri.decoding.transition import TransitionParser, search, tree_score
 from yeonri.decoding.trees import ILLEGAL, Heads, Scores, copy_heads
-from yeonri.ragged import Array
+from yeonri.model.compiled import integer, step
+from yeonri.model.ragged import Array
 
 FULL_ROUNDS_UP_TO = 50
 """Words. A longer sentence gets fewer rounds in proportion: each costs more, and they rarely end in agreement."""

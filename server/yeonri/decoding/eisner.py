@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from yeonri.compiled import step
 from yeonri.decoding.trees import ILLEGAL, Heads, Scores
-from yeonri.ragged import Array
+from yeonri.model.compiled import step
+from yeonri.model.ragged import Array
 
 # chart[kind, i, j] scores words i to j as: a subtree headed by j or by i; the same with the arc between i and j but
 # open to further words; or two subtrees headed by i and j that meet in the middle.

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from yeonri.compiled import step
 from yeonri.decoding.eisner import projective_tree
 from yeonri.decoding.mst import spanning_tree
 from yeonri.decoding.trees import ILLEGAL, Heads, Scores, is_projective, is_tree
-from yeonri.ragged import Array
+from yeonri.model.compiled import step
+from yeonri.model.ragged import Array
 
 LEAST_LOG_PROBABILITY = -100.0
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from yeonri.compiled import step
 from yeonri.decoding.trees import Heads, Scores
+from yeonri.model.compiled import step
 
 ROOT_PENALTY = 1e7
 """Taken from every root arc, so that the best tree has as few of them as it can."""

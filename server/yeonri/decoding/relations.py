@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from yeonri.compiled import step
 from yeonri.decoding.trees import Heads
-from yeonri.ragged import Array
+from yeonri.model.compiled import step
+from yeonri.model.ragged import Array
 
 
 @step

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yeonri.compiled import integer, step
 from yeonri.decoding.arc_hybrid import (
     ACTION,
     LEGAL,
@@ -19,7 +18,8 @@ from yeonri.decoding.arc_hybrid import (
 )
 from yeonri.decoding.layout import ACTIONS, DISTANCES, SLOTS, VIEW
 from yeonri.decoding.trees import Heads, Scores
-from yeonri.ragged import Array
+from yeonri.model.compiled import integer, step
+from yeonri.model.ragged import Array
 
 BEAM_MARGIN = 5.0
 """A hypothesis this far behind the best is dropped, so confident sentences cost no more than a greedy parse."""

@@ -4,8 +4,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from yeonri.compiled import step
-from yeonri.ragged import Array
+from yeonri.model.compiled import step
+from yeonri.model.ragged import Array
 
 Scores: TypeAlias = Array
 Heads: TypeAlias = Array

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from yeonri.compiled import step
 from yeonri.decoding.trees import ILLEGAL
-from yeonri.ragged import Array
+from yeonri.model.compiled import step
+from yeonri.model.ragged import Array
 
 
 def bio_transitions(types: int) -> Array:

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from yeonri.errors import InputError
 from yeonri.model import Manifest, Model
-from yeonri.ragged import Array, Ragged, offsets_of
+from yeonri.model.ragged import Array, Ragged, offsets_of
 
 
 class Encoder(Protocol):

@@ -10,8 +10,8 @@ from yeonri.encoders.eager import MOST_CELLS, WIDTHS, EagerEncoder
 from yeonri.encoders.padding import Arrays, grid_of
 from yeonri.errors import InputError
 from yeonri.model import Manifest, Model
+from yeonri.model.ragged import Ragged
 from yeonri.nn.network import Network, load_network
-from yeonri.ragged import Ragged
 
 WORD_ROWS = tuple(1 << power for power in range(8, MOST_CELLS.bit_length()))
 ROWS_A_WORD = 4

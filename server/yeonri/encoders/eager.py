@@ -9,10 +9,10 @@ from yeonri.decoding.layout import FEATURE_SCALE
 from yeonri.encoders import output_offsets
 from yeonri.encoders.padding import Arrays, encode_in_groups, grid_of
 from yeonri.model import Manifest
+from yeonri.model.ragged import Ragged
 from yeonri.nn.layers import Tensors
 from yeonri.nn.network import INT8_OUTPUTS, Network
 from yeonri.options import MAX_WORDS
-from yeonri.ragged import Ragged
 
 WIDTHS = (32, 64, 128, 256, MAX_WORDS + 8)
 MOST_CELLS = 1 << 15

@@ -6,8 +6,8 @@ import onnxruntime
 
 from yeonri.encoders.padding import Arrays, encode_in_groups, grid_of
 from yeonri.model import GRAPH, Model
+from yeonri.model.ragged import Ragged
 from yeonri.options import MAX_WORDS
-from yeonri.ragged import Ragged
 
 WIDTHS = (8, 12, 16, 20, 24, 32, 40, 48, *range(64, MAX_WORDS + 17, 16))
 MOST_CELLS = 512

@@ -8,7 +8,7 @@ import numpy as np
 
 from yeonri.encoders import output_offsets
 from yeonri.model import Manifest
-from yeonri.ragged import Array, Ragged, offsets_of
+from yeonri.model.ragged import Array, Ragged, offsets_of
 
 Arrays = dict[str, Array]
 

@@ -8,9 +8,9 @@ import numpy as np
 import triton_python_backend_utils as backend
 
 from yeonri.encoders import open_encoder
-from yeonri.encoders.triton_tensors import HASH, WEIGHTS, digest, from_tensors, no_sentences, output_shapes
+from yeonri.encoders.triton.tensors import HASH, WEIGHTS, digest, from_tensors, no_sentences, output_shapes
 from yeonri.model import Model
-from yeonri.ragged import Ragged
+from yeonri.model.ragged import Ragged
 
 
 class TritonPythonModel:

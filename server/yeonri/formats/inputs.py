@@ -15,11 +15,11 @@ from typing import Any, NamedTuple
 import orjson
 
 from yeonri.columns import Span
+from yeonri.document.printable import printable
 from yeonri.errors import InputError
 from yeonri.formats import conllu, jsonl
-from yeonri.formats.printable import printable
 from yeonri.options import BATCH_CHARACTERS, MAX_WORDS, Split
-from yeonri.text.sentences import Splitter
+from yeonri.segmentation.sentences import Splitter
 
 FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".conllu": "conllu"}
 FIRST_READ, LARGEST_READ = 7 << 10, 112 << 10

@@ -2,61 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from itertools import accumulate, pairwise
 from typing import Any
 
 import orjson
 
 from yeonri.document import Sentence
+from yeonri.document.records import record
 
 KEYS = frozenset(("text", "start", "end", "words", "entities", "rounds", "converged", "error"))
 # JSON allows these raw, but terminals obey them and some readers end a line at them.
 _unsafe = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-def record(sentence: Sentence) -> dict[str, Any]:
-    """The sentence as plain data. A layer that it lacks has no keys."""
-    # Read from the columns: building `Word` objects first would take three times as long.
-    columns, row, text, shift = sentence._columns, sentence._row, sentence.text, sentence.start
-    part, named, inner = columns.extent(row, row + 1)
-    spans = zip(columns.word_starts[part], columns.word_ends[part], strict=True)
-    words: list[dict[str, Any]] = [{"form": text[a:b], "start": shift + a, "end": shift + b} for a, b in spans]
-    if columns.heads:
-        names = columns.relation_names
-        for word, head, relation in zip(words, columns.heads[part], columns.relations[part], strict=True):
-            word["head"] = head
-            word["deprel"] = names[relation]
-    for word, tag in zip(words, columns.upos[part], strict=False):
-        word["upos"] = columns.upos_names[tag]
-    for word, confidence in zip(words, columns.confidences[part], strict=False):
-        word["confidence"] = confidence
-    for word, agreed in zip(words, columns.agreed[part], strict=False):
-        word["agreed"] = agreed
-    if columns.morpheme_counts:
-        fields = columns.morpheme_forms, columns.morpheme_tags, columns.morpheme_starts, columns.morpheme_ends
-        morphemes = [
-            {"form": form, "tag": tag, "start": shift + a, "end": shift + b}
-            for form, tag, a, b in zip(*(field[inner] for field in fields), strict=True)
-        ]
-        for word, (a, b) in zip(words, pairwise(accumulate(columns.morpheme_counts[part], initial=0)), strict=True):
-            word["morphemes"] = morphemes[a:b]
-
-    entities = zip(columns.entity_starts[named], columns.entity_ends[named], columns.entity_labels[named], strict=True)
-    result = {
-        "text": text,
-        "start": shift,
-        "end": shift + len(text),
-        "words": words,
-        "entities": [
-            {"text": text[a:b], "start": shift + a, "end": shift + b, "label": columns.entity_names[label]}
-            for a, b, label in entities
-        ],
-        "rounds": sentence.rounds,
-        "converged": sentence.converged,
-    }
-    if row in columns.errors:
-        result["error"] = columns.errors[row]
-    return result
 
 
 def line(sentence: Sentence, opening: bytes = b"") -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wcwidth import wcswidth
 
 from yeonri.document import Sentence, Word
-from yeonri.formats.printable import printable
+from yeonri.document.printable import printable
 
 BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
 WIDEST_COLUMN = 32

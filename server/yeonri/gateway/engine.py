@@ -15,10 +15,9 @@ from yeonri.gateway import metrics
 from yeonri.gateway.config import Config
 from yeonri.gateway.failures import Failure
 from yeonri.model import Manifest, Model
+from yeonri.model.ragged import Ragged
 from yeonri.options import DECODERS, MAX_WORDS, Options
 from yeonri.pipeline import Pipeline
-from yeonri.ragged import Ragged
-from yeonri.text.morphemes import Analyser
 
 WARM_UP = "연리지는 뿌리가 다른 두 나무가 하나로 자란 것이다. 어제 서울에서 봤어요 정말 신기했어요"
 _SLOTS = [0, *(next(width for width in WIDTHS if width > words) for words in range(1, MAX_WORDS + 1))]
@@ -27,18 +26,17 @@ _SLOTS = [0, *(next(width for width in WIDTHS if width > words) for words in ran
 
 def load_pipeline(config: Config) -> Pipeline:
     """Everything that workers share: the model, Kiwi and the compiled code. It starts no thread, so we may fork."""
-    analyser = Analyser(config.user_dictionary, enabled=not config.no_morphemes)
-    pipeline = Pipeline(Model.open(config.model), analyser)
-    _warm_up(pipeline, lambda features: _blank_scores(pipeline.model.manifest, features))
+    pipeline = Pipeline(Model.open(config.model), user_dictionary=config.user_dictionary)
+    _warm_up(pipeline, config, lambda features: _blank_scores(pipeline.model.manifest, features))
     return pipeline
 
 
-def _warm_up(pipeline: Pipeline, encode: Callable[[Ragged], Ragged]) -> None:
+def _warm_up(pipeline: Pipeline, config: Config, encode: Callable[[Ragged], Ragged]) -> None:
     spans = list(pipeline.splitter.split(WARM_UP, "auto"))
-    defaults = Options(morphemes=pipeline.analyser.enabled)
+    defaults = Options(morphemes=not config.no_morphemes)
     for scheme, decoder, batch in product(pipeline.model.manifest.schemes, DECODERS, (spans[:1], spans)):
         prepared = pipeline.prepare(batch, replace(defaults, scheme=scheme.name, decoder=decoder))
-        pipeline.decode(prepared, encode(prepared.features))
+        pipeline.decode(prepared, [*map(encode, prepared.batches)])
 
 
 def _blank_scores(manifest: Manifest, features: Ragged) -> Ragged:
@@ -61,7 +59,7 @@ class Engine:
 
     async def start(self) -> None:
         self._encoder = open_encoder(self.pipeline.model, self._config.device)
-        _warm_up(self.pipeline, lambda features: self._encoder.encode([features])[0])
+        _warm_up(self.pipeline, self._config, lambda features: self._encoder.encode([features])[0])
 
     async def close(self) -> None:
         pass
@@ -73,7 +71,7 @@ class Engine:
         started = time.monotonic()
         prepared = self.pipeline.prepare(spans, options)
         encoding = time.monotonic()
-        scores = self.encode(prepared.features, deadline)
+        scores = [self.encode(features, deadline) for features in prepared.batches]
         decoding = time.monotonic()
         columns = self.pipeline.decode(prepared, scores)
         metrics.STAGE_SECONDS_BY["decode"].observe(time.monotonic() - decoding)
@@ -91,7 +89,7 @@ class TritonEngine(Engine):
         return self._triton.ready
 
     async def start(self) -> None:
-        from yeonri.encoders.triton import TritonEncoder, TritonTls
+        from yeonri.encoders.triton.encoder import TritonEncoder, TritonTls
 
         config = self._config
         files = config.triton_tls_ca, config.triton_tls_cert, config.triton_tls_key
@@ -108,7 +106,7 @@ class TritonEngine(Engine):
         await self._triton.close()
 
     def encode(self, features: Ragged, deadline: float) -> Ragged:
-        from yeonri.encoders.triton import TritonUnavailable
+        from yeonri.encoders.triton.encoder import TritonUnavailable
 
         call = self._triton.encode(features, min(deadline, time.monotonic() + self._config.triton_timeout))
         try:

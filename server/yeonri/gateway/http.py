@@ -3,6 +3,7 @@
 import asyncio
 import mimetypes
 import ssl
+from importlib.resources import files
 from pathlib import Path
 
 import orjson
@@ -39,6 +40,7 @@ class HttpPort:
         self._gateway = gateway
         # Files are looked up by name in this table, so no request can name another.
         self._files = {path.name: path.read_bytes() for path in WEB.iterdir() if path.is_file()}
+        self._files["glossary.json"] = (files("yeonri.document") / "glossary.json").read_bytes()
         app = web.Application(client_max_size=gateway.config.max_message_bytes, middlewares=[_json_errors])
         app.add_routes(
             [

@@ -9,14 +9,13 @@ from typing import Any
 
 from google.protobuf.message import DecodeError
 
-from yeonri.columns import FIELDS
 from yeonri.errors import InputError
 from yeonri.gateway.jobs import Piece, Request
+from yeonri.layers import COLUMNS
 from yeonri.model import Manifest
 from yeonri.v1 import parser_pb2 as pb
 
 MAX_ID_CHARACTERS = 1024
-_COLUMNS = [name for names in FIELDS for name in names]
 
 
 def read_message(data: bytes) -> pb.ParseRequest:
@@ -81,7 +80,7 @@ def render(piece: Piece) -> bytes:
         sentence_items=piece.items,
         sentence_starts=[span.start for span in piece.spans],
         sentence_ends=[span.start + len(span.text) for span in piece.spans],
-        **{name: values for name in _COLUMNS if (values := getattr(columns, name))},
+        **{name: values for name in COLUMNS if (values := getattr(columns, name))},
     ).SerializeToString()
 
 

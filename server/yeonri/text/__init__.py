@@ -1,1 +1,1 @@
-"""From raw text to the arrays that a network reads."""
+"""From text to the network's input: the normaliser, subwords and featurisers."""

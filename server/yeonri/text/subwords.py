@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yeonri.compiled import step
-from yeonri.ragged import Array
+from yeonri.model.compiled import step
+from yeonri.model.ragged import Array
 
 SPECIAL_TOKENS = ["<root>", "<mask>", *(f"<0x{byte:02X}>" for byte in range(256))]
 ROOT, MASK, FIRST_BYTE = 0, 1, 2

@@ -7,16 +7,15 @@ from typing import NamedTuple
 
 from yeonri.document import sentences_of
 from yeonri.encoders.eager import EagerEncoder
-from yeonri.evaluation import Report, raw_spans, score
 from yeonri.formats.corpora import Example, read_corpus
 from yeonri.model import Decoding, Manifest, Model
 from yeonri.nn.network import Network
 from yeonri.options import Decoder, Options
 from yeonri.pipeline import Pipeline
-from yeonri.text.featurisers.morphemes import plain_analyser
-from yeonri.training.export import save_decoder_weights
+from yeonri.training.data.survey import Source, survey
+from yeonri.training.evaluation import Report, raw_spans, score
+from yeonri.training.export.folder import save_decoder_weights
 from yeonri.training.recipe import Export
-from yeonri.training.survey import Source, survey
 
 Scores = dict[str, dict[str, float]]
 """Named rows of named figures."""
@@ -39,15 +38,15 @@ class Encoded:
     def __init__(self, dev: DevSet, network: Network, manifest: Manifest, folder: Path) -> None:
         save_decoder_weights(network, folder)
         self._dev, self._model, self._spans = dev, Model(folder, manifest), raw_spans(dev.examples)
-        self._pipeline = Pipeline(self._model, plain_analyser())
+        self._pipeline = Pipeline(self._model)
         self._prepared = self._pipeline.prepare(self._spans, Options(dev.scheme, morphemes=False))
-        self._scores = EagerEncoder(network, manifest).encode([self._prepared.features])[0]
+        self._scores = EagerEncoder(network, manifest).encode(self._prepared.batches)
 
     def report(self, decoder: Decoder = "dual", decoding: Decoding | None = None) -> Report:
         pipeline = self._pipeline
         if decoding:
             model = replace(self._model, manifest=replace(self._model.manifest, decoding=decoding))
-            pipeline = Pipeline(model, plain_analyser())
+            pipeline = Pipeline(model)
         prepared = replace(self._prepared, options=replace(self._prepared.options, decoder=decoder))
         return score(self._dev.examples, sentences_of(self._spans, pipeline.decode(prepared, self._scores)))
 

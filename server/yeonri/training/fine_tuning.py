@@ -11,8 +11,7 @@ from yeonri.formats.corpora import Example
 from yeonri.model import NETWORK, Manifest, Model, Scheme
 from yeonri.nn.network import Network
 from yeonri.options import Options
-from yeonri.parser import Parser
-from yeonri.pipeline import Pipeline
+from yeonri.parser import Parser, Setup
 
 
 def merged_labels(known: list[str], own: list[str]) -> list[str]:
@@ -82,7 +81,7 @@ def rehearsal(
     known = scheme in (old.name for old in base.manifest.schemes)
     options = Options(scheme if known else None, "graph", trees=trees, entities=entities, morphemes=False)
     examples, copies = tee(examples)
-    parsed = Parser(Pipeline.open(base.folder), options, threads=1).parse_spans(Span(e.span.text) for e in copies)
+    parsed = Parser(Setup(base.folder, threads=1), options).parse_spans(Span(e.span.text) for e in copies)
     for example, sentence in zip(examples, parsed, strict=True):
         words = [word for word in sentence.words if word.head is not None]
         if sentence.error is None:

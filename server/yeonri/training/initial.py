@@ -9,11 +9,11 @@ from safetensors.torch import load_file
 
 from yeonri.errors import InputError
 from yeonri.model import Manifest
+from yeonri.model.ragged import Array, Ragged
 from yeonri.nn.lexical import SPREAD
 from yeonri.nn.network import Network
-from yeonri.ragged import Array, Ragged
 from yeonri.text.featurisers.layout import FIRST_KNOWN
-from yeonri.training.lexicon import KINDS, VECTORS
+from yeonri.training.vocabulary.lexicon import KINDS, VECTORS
 
 _CHUNK = 10_000
 

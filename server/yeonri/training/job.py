@@ -8,9 +8,9 @@ from pathlib import Path
 
 from yeonri.errors import InputError
 from yeonri.model import Model
+from yeonri.training.data.survey import Source
 from yeonri.training.loop import CHECKPOINT
 from yeonri.training.recipe import Recipe
-from yeonri.training.survey import Source
 
 RUN = "run.json"
 

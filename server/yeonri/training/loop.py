@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from yeonri.errors import InputError
 from yeonri.nn.network import Trainable
-from yeonri.training.batches import Batches
+from yeonri.training.data.batches import Batches
 from yeonri.training.recipe import Schedule
 
 CHECKPOINT = "checkpoint.pt"

@@ -16,21 +16,21 @@ from transformers import PreTrainedTokenizerFast, logging
 
 from yeonri.errors import InputError
 from yeonri.model import CARD
+from yeonri.model.ragged import Ragged, offsets_of
 from yeonri.nn.krongbert import Pretrainer, Settings
-from yeonri.ragged import Ragged, offsets_of
 from yeonri.text.featurisers.windows import TOKENIZER
-from yeonri.training import krongbert_tokenizer
-from yeonri.training.batches import Batches
-from yeonri.training.card import model_card
-from yeonri.training.destination import CLASSES, check_destination, replacing
+from yeonri.training.data.batches import Batches
+from yeonri.training.data.prepare import CHUNK, VOCABULARY
+from yeonri.training.data.store import INDEX, open_store, write_store
+from yeonri.training.data.texts import counted, read_text, sample_text
 from yeonri.training.dev import Scores
+from yeonri.training.export.card import model_card
+from yeonri.training.export.destination import CLASSES, check_destination, replacing
 from yeonri.training.job import Job
-from yeonri.training.krongbert_tokenizer import CLS, MASK, MORPHEME_CLASSES, SEP, SPECIAL_TOKENS
-from yeonri.training.prepare import CHUNK, VOCABULARY
 from yeonri.training.run import check_device, fit_and_score
-from yeonri.training.store import INDEX, open_store, write_store
-from yeonri.training.texts import counted, read_text, sample_text
-from yeonri.training.vocabulary import copy_vocabulary
+from yeonri.training.vocabulary import krongbert_tokenizer
+from yeonri.training.vocabulary.krongbert_tokenizer import CLS, MASK, MORPHEME_CLASSES, SEP, SPECIAL_TOKENS
+from yeonri.training.vocabulary.learning import copy_vocabulary
 
 DEV_BATCHES, DEV_TOKENS = 40, 4000
 

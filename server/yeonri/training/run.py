@@ -12,18 +12,18 @@ import torch
 from yeonri.errors import InputError
 from yeonri.model import Model
 from yeonri.nn.network import Trainable, build_network
-from yeonri.training.batches import Batches
-from yeonri.training.card import model_card, show
-from yeonri.training.destination import check_destination
+from yeonri.training.data.batches import Batches
+from yeonri.training.data.prepare import VOCABULARY, prepare
+from yeonri.training.data.store import open_store
 from yeonri.training.dev import Encoded, Scores, read_dev, sweep
-from yeonri.training.export import export, with_outputs
+from yeonri.training.export.card import model_card, show
+from yeonri.training.export.destination import check_destination
+from yeonri.training.export.folder import export, with_outputs
 from yeonri.training.fine_tuning import copy_weights
 from yeonri.training.initial import count_distributions, initialise
 from yeonri.training.job import Job
 from yeonri.training.loop import Progress, fit
-from yeonri.training.prepare import VOCABULARY, prepare
 from yeonri.training.recipe import Export, Schedule
-from yeonri.training.store import open_store
 
 CALIBRATION_BATCHES, CALIBRATION_WORDS = 12, 2000
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16yeonri/v1/parser.proto\x12\tyeonri.v1\"\xf9\x01\n\x0cParseRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tdocuments\x18\x02 \x03(\t\x12\x11\n\tsentences\x18\x03 \x03(\t\x12\x1f\n\x05words\x18\x04 \x03(\x0b\x32\x10.yeonri.v1.Words\x12\x0e\n\x06scheme\x18\x05 \x01(\t\x12\x0f\n\x07\x64\x65\x63oder\x18\x06 \x01(\t\x12\r\n\x05split\x18\x07 \x01(\t\x12\x12\n\x05trees\x18\x08 \x01(\x08H\x00\x88\x01\x01\x12\x15\n\x08\x65ntities\x18\t \x01(\x08H\x01\x88\x01\x01\x12\x16\n\tmorphemes\x18\n \x01(\x08H\x02\x88\x01\x01\x42\x08\n\x06_treesB\x0b\n\t_entitiesB\x0c\n\n_morphemes\"+\n\x05Words\x12\r\n\x05\x66orms\x18\x01 \x03(\t\x12\x13\n\x0bspace_after\x18\x02 \x03(\x08\"\xc2\x05\n\rParseResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1f\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x10.yeonri.v1.Error\x12\x0e\n\x06scheme\x18\x03 \x01(\t\x12\x16\n\x0erelation_names\x18\x04 \x03(\t\x12\x12\n\nupos_names\x18\x05 \x03(\t\x12\x14\n\x0c\x65ntity_names\x18\x06 \x03(\t\x12\x34\n\x06\x65rrors\x18\x07 \x03(\x0b\x32$.yeonri.v1.ParseResponse.ErrorsEntry\x12\x16\n\x0esentence_items\x18\x08 \x03(\r\x12\x17\n\x0fsentence_starts\x18\t \x03(\r\x12\x15\n\rsentence_ends\x18\n \x03(\r\x12\x13\n\x0bword_counts\x18\x0b \x03(\r\x12\x15\n\rentity_counts\x18\x0c \x03(\r\x12\x0e\n\x06rounds\x18\r \x03(\r\x12\x11\n\tconverged\x18\x0e \x03(\x08\x12\x13\n\x0bword_starts\x18\x0f \x03(\r\x12\x11\n\tword_ends\x18\x10 \x03(\r\x12\r\n\x05heads\x18\x11 \x03(\r\x12\x11\n\trelations\x18\x12 \x03(\r\x12\x0c\n\x04upos\x18\x13 \x03(\r\x12\x13\n\x0b\x63onfidences\x18\x14 \x03(\x01\x12\x0e\n\x06\x61greed\x18\x15 \x03(\x08\x12\x17\n\x0fmorpheme_counts\x18\x16 \x03(\r\x12\x15\n\rentity_starts\x18\x17 \x03(\r\x12\x13\n\x0b\x65ntity_ends\x18\x18 \x03(\r\x12\x15\n\rentity_labels\x18\x19 \x03(\r\x12\x16\n\x0emorpheme_forms\x18\x1a \x03(\t\x12\x15\n\rmorpheme_tags\x18\x1b \x03(\t\x12\x17\n\x0fmorpheme_starts\x18\x1c \x03(\r\x12\x15\n\rmorpheme_ends\x18\x1d \x03(\r\x1a-\n\x0b\x45rrorsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"&\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\r\x12\x0f\n\x07message\x18\x02 \x01(\t\"\x11\n\x0fGetModelRequest\"~\n\x10GetModelResponse\x12\x0f\n\x07schemes\x18\x01 \x03(\t\x12\x10\n\x08\x64\x65\x63oders\x18\x02 \x03(\t\x12\x0e\n\x06layers\x18\x03 \x03(\t\x12!\n\x06limits\x18\x04 \x01(\x0b\x32\x11.yeonri.v1.Limits\x12\x14\n\x0c\x63ontent_hash\x18\x05 \x01(\t\"|\n\x06Limits\x12\x15\n\rmessage_bytes\x18\x01 \x01(\r\x12\x15\n\rmessage_items\x18\x02 \x01(\r\x12\x1b\n\x13sentence_characters\x18\x03 \x01(\r\x12\x16\n\x0esentence_words\x18\x04 \x01(\r\x12\x0f\n\x07streams\x18\x05 \x01(\r2\xd6\x01\n\rParserService\x12:\n\x05Parse\x12\x17.yeonri.v1.ParseRequest\x1a\x18.yeonri.v1.ParseResponse\x12\x44\n\x0bParseStream\x12\x17.yeonri.v1.ParseRequest\x1a\x18.yeonri.v1.ParseResponse(\x01\x30\x01\x12\x43\n\x08GetModel\x12\x1a.yeonri.v1.GetModelRequest\x1a\x1b.yeonri.v1.GetModelResponseB\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16yeonri/v1/parser.proto\x12\tyeonri.v1\"\x8a\x02\n\x0cParseRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tdocuments\x18\x02 \x03(\t\x12\x11\n\tsentences\x18\x03 \x03(\t\x12\x1f\n\x05words\x18\x04 \x03(\x0b\x32\x10.yeonri.v1.Words\x12\x0e\n\x06scheme\x18\x05 \x01(\t\x12\x0f\n\x07\x64\x65\x63oder\x18\x06 \x01(\t\x12\r\n\x05split\x18\x07 \x01(\t\x12\x0f\n\x07spacing\x18\x0b \x01(\t\x12\x12\n\x05trees\x18\x08 \x01(\x08H\x00\x88\x01\x01\x12\x15\n\x08\x65ntities\x18\t \x01(\x08H\x01\x88\x01\x01\x12\x16\n\tmorphemes\x18\n \x01(\x08H\x02\x88\x01\x01\x42\x08\n\x06_treesB\x0b\n\t_entitiesB\x0c\n\n_morphemes\"+\n\x05Words\x12\r\n\x05\x66orms\x18\x01 \x03(\t\x12\x13\n\x0bspace_after\x18\x02 \x03(\x08\"\xc2\x05\n\rParseResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1f\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x10.yeonri.v1.Error\x12\x0e\n\x06scheme\x18\x03 \x01(\t\x12\x16\n\x0erelation_names\x18\x04 \x03(\t\x12\x12\n\nupos_names\x18\x05 \x03(\t\x12\x14\n\x0c\x65ntity_names\x18\x06 \x03(\t\x12\x34\n\x06\x65rrors\x18\x07 \x03(\x0b\x32$.yeonri.v1.ParseResponse.ErrorsEntry\x12\x16\n\x0esentence_items\x18\x08 \x03(\r\x12\x17\n\x0fsentence_starts\x18\t \x03(\r\x12\x15\n\rsentence_ends\x18\n \x03(\r\x12\x13\n\x0bword_counts\x18\x0b \x03(\r\x12\x15\n\rentity_counts\x18\x0c \x03(\r\x12\x0e\n\x06rounds\x18\r \x03(\r\x12\x11\n\tconverged\x18\x0e \x03(\x08\x12\x13\n\x0bword_starts\x18\x0f \x03(\r\x12\x11\n\tword_ends\x18\x10 \x03(\r\x12\r\n\x05heads\x18\x11 \x03(\r\x12\x11\n\trelations\x18\x12 \x03(\r\x12\x0c\n\x04upos\x18\x13 \x03(\r\x12\x13\n\x0b\x63onfidences\x18\x14 \x03(\x01\x12\x0e\n\x06\x61greed\x18\x15 \x03(\x08\x12\x17\n\x0fmorpheme_counts\x18\x16 \x03(\r\x12\x15\n\rentity_starts\x18\x17 \x03(\r\x12\x13\n\x0b\x65ntity_ends\x18\x18 \x03(\r\x12\x15\n\rentity_labels\x18\x19 \x03(\r\x12\x16\n\x0emorpheme_forms\x18\x1a \x03(\t\x12\x15\n\rmorpheme_tags\x18\x1b \x03(\t\x12\x17\n\x0fmorpheme_starts\x18\x1c \x03(\r\x12\x15\n\rmorpheme_ends\x18\x1d \x03(\r\x1a-\n\x0b\x45rrorsEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"&\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\r\x12\x0f\n\x07message\x18\x02 \x01(\t\"\x11\n\x0fGetModelRequest\"\x90\x01\n\x10GetModelResponse\x12\x0f\n\x07schemes\x18\x01 \x03(\t\x12\x10\n\x08\x64\x65\x63oders\x18\x02 \x03(\t\x12\x0e\n\x06layers\x18\x03 \x03(\t\x12!\n\x06limits\x18\x04 \x01(\x0b\x32\x11.yeonri.v1.Limits\x12\x14\n\x0c\x63ontent_hash\x18\x05 \x01(\t\x12\x10\n\x08\x61nalyser\x18\x06 \x01(\t\"|\n\x06Limits\x12\x15\n\rmessage_bytes\x18\x01 \x01(\r\x12\x15\n\rmessage_items\x18\x02 \x01(\r\x12\x1b\n\x13sentence_characters\x18\x03 \x01(\r\x12\x16\n\x0esentence_words\x18\x04 \x01(\r\x12\x0f\n\x07streams\x18\x05 \x01(\r2\xd6\x01\n\rParserService\x12:\n\x05Parse\x12\x17.yeonri.v1.ParseRequest\x1a\x18.yeonri.v1.ParseResponse\x12\x44\n\x0bParseStream\x12\x17.yeonri.v1.ParseRequest\x1a\x18.yeonri.v1.ParseResponse(\x01\x30\x01\x12\x43\n\x08GetModel\x12\x1a.yeonri.v1.GetModelRequest\x1a\x1b.yeonri.v1.GetModelResponseB\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,21 +35,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PARSERESPONSE_ERRORSENTRY']._loaded_options = None
   _globals['_PARSERESPONSE_ERRORSENTRY']._serialized_options = b'8\001'
   _globals['_PARSEREQUEST']._serialized_start=38
-  _globals['_PARSEREQUEST']._serialized_end=287
-  _globals['_WORDS']._serialized_start=289
-  _globals['_WORDS']._serialized_end=332
-  _globals['_PARSERESPONSE']._serialized_start=335
-  _globals['_PARSERESPONSE']._serialized_end=1041
-  _globals['_PARSERESPONSE_ERRORSENTRY']._serialized_start=996
-  _globals['_PARSERESPONSE_ERRORSENTRY']._serialized_end=1041
-  _globals['_ERROR']._serialized_start=1043
-  _globals['_ERROR']._serialized_end=1081
-  _globals['_GETMODELREQUEST']._serialized_start=1083
-  _globals['_GETMODELREQUEST']._serialized_end=1100
-  _globals['_GETMODELRESPONSE']._serialized_start=1102
-  _globals['_GETMODELRESPONSE']._serialized_end=1228
-  _globals['_LIMITS']._serialized_start=1230
-  _globals['_LIMITS']._serialized_end=1354
-  _globals['_PARSERSERVICE']._serialized_start=1357
-  _globals['_PARSERSERVICE']._serialized_end=1571
+  _globals['_PARSEREQUEST']._serialized_end=304
+  _globals['_WORDS']._serialized_start=306
+  _globals['_WORDS']._serialized_end=349
+  _globals['_PARSERESPONSE']._serialized_start=352
+  _globals['_PARSERESPONSE']._serialized_end=1058
+  _globals['_PARSERESPONSE_ERRORSENTRY']._serialized_start=1013
+  _globals['_PARSERESPONSE_ERRORSENTRY']._serialized_end=1058
+  _globals['_ERROR']._serialized_start=1060
+  _globals['_ERROR']._serialized_end=1098
+  _globals['_GETMODELREQUEST']._serialized_start=1100
+  _globals['_GETMODELREQUEST']._serialized_end=1117
+  _globals['_GETMODELRESPONSE']._serialized_start=1120
+  _globals['_GETMODELRESPONSE']._serialized_end=1264
+  _globals['_LIMITS']._serialized_start=1266
+  _globals['_LIMITS']._serialized_end=1390
+  _globals['_PARSERSERVICE']._serialized_start=1393
+  _globals['_PARSERSERVICE']._serialized_end=1607
 # @@protoc_insertion_point(module_scope)

@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ParseRequest(_message.Message):
-    __slots__ = ("id", "documents", "sentences", "words", "scheme", "decoder", "split", "trees", "entities", "morphemes")
+    __slots__ = ("id", "documents", "sentences", "words", "scheme", "decoder", "split", "spacing", "trees", "entities", "morphemes")
     ID_FIELD_NUMBER: _ClassVar[int]
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
     SENTENCES_FIELD_NUMBER: _ClassVar[int]
@@ -15,6 +15,7 @@ class ParseRequest(_message.Message):
     SCHEME_FIELD_NUMBER: _ClassVar[int]
     DECODER_FIELD_NUMBER: _ClassVar[int]
     SPLIT_FIELD_NUMBER: _ClassVar[int]
+    SPACING_FIELD_NUMBER: _ClassVar[int]
     TREES_FIELD_NUMBER: _ClassVar[int]
     ENTITIES_FIELD_NUMBER: _ClassVar[int]
     MORPHEMES_FIELD_NUMBER: _ClassVar[int]
@@ -25,10 +26,11 @@ class ParseRequest(_message.Message):
     scheme: str
     decoder: str
     split: str
+    spacing: str
     trees: bool
     entities: bool
     morphemes: bool
-    def __init__(self, id: _Optional[str] = ..., documents: _Optional[_Iterable[str]] = ..., sentences: _Optional[_Iterable[str]] = ..., words: _Optional[_Iterable[_Union[Words, _Mapping]]] = ..., scheme: _Optional[str] = ..., decoder: _Optional[str] = ..., split: _Optional[str] = ..., trees: _Optional[bool] = ..., entities: _Optional[bool] = ..., morphemes: _Optional[bool] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., documents: _Optional[_Iterable[str]] = ..., sentences: _Optional[_Iterable[str]] = ..., words: _Optional[_Iterable[_Union[Words, _Mapping]]] = ..., scheme: _Optional[str] = ..., decoder: _Optional[str] = ..., split: _Optional[str] = ..., spacing: _Optional[str] = ..., trees: _Optional[bool] = ..., entities: _Optional[bool] = ..., morphemes: _Optional[bool] = ...) -> None: ...
 
 class Words(_message.Message):
     __slots__ = ("forms", "space_after")
@@ -120,18 +122,20 @@ class GetModelRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class GetModelResponse(_message.Message):
-    __slots__ = ("schemes", "decoders", "layers", "limits", "content_hash")
+    __slots__ = ("schemes", "decoders", "layers", "limits", "content_hash", "analyser")
     SCHEMES_FIELD_NUMBER: _ClassVar[int]
     DECODERS_FIELD_NUMBER: _ClassVar[int]
     LAYERS_FIELD_NUMBER: _ClassVar[int]
     LIMITS_FIELD_NUMBER: _ClassVar[int]
     CONTENT_HASH_FIELD_NUMBER: _ClassVar[int]
+    ANALYSER_FIELD_NUMBER: _ClassVar[int]
     schemes: _containers.RepeatedScalarFieldContainer[str]
     decoders: _containers.RepeatedScalarFieldContainer[str]
     layers: _containers.RepeatedScalarFieldContainer[str]
     limits: Limits
     content_hash: str
-    def __init__(self, schemes: _Optional[_Iterable[str]] = ..., decoders: _Optional[_Iterable[str]] = ..., layers: _Optional[_Iterable[str]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., content_hash: _Optional[str] = ...) -> None: ...
+    analyser: str
+    def __init__(self, schemes: _Optional[_Iterable[str]] = ..., decoders: _Optional[_Iterable[str]] = ..., layers: _Optional[_Iterable[str]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., content_hash: _Optional[str] = ..., analyser: _Optional[str] = ...) -> None: ...
 
 class Limits(_message.Message):
     __slots__ = ("message_bytes", "message_items", "sentence_characters", "sentence_words", "streams")

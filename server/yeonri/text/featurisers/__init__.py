@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from yeonri.errors import ModelError
-from yeonri.ragged import Array, Ragged
-from yeonri.text.morphemes import Analyser
-from yeonri.text.words import Tokenized
+from yeonri.model.ragged import Array, Ragged
+from yeonri.text.tokenized import Analyse, Tokenized
 
 KINDS = ("jamo", "morphemes", "characters")
 
@@ -32,9 +31,9 @@ class Featuriser(Protocol):
     def featurise(self, tokenized: Tokenized, scheme: int) -> Featurised: ...
 
 
-def open_featuriser(folder: Path, settings: Mapping[str, Any], analyser: Analyser) -> Featuriser:
+def open_featuriser(folder: Path, settings: Mapping[str, Any], analyse: Analyse) -> Featuriser:
     """The featuriser that a manifest describes, from its files in `folder`."""
     if settings["kind"] not in KINDS:
         raise ModelError(f"unknown featuriser {settings['kind']!r}: upgrade Yeonri to open this model")
-    featuriser: Featuriser = importlib.import_module(f"{__name__}.{settings['kind']}").load(folder, settings, analyser)
+    featuriser: Featuriser = importlib.import_module(f"{__name__}.{settings['kind']}").load(folder, settings, analyse)
     return featuriser

@@ -17,23 +17,23 @@ from typing import Any
 
 import numpy as np
 
-from yeonri.ragged import Array, offsets_of
+from yeonri.model.ragged import Array, offsets_of
 from yeonri.text.featurisers import Featurised
 from yeonri.text.featurisers.layout import FOLLOWS_SPACE, ROOT, STARTS_MORPHEME
-from yeonri.text.featurisers.morphemes import Lexicon, analyse, plain, ragged_of, with_roots
+from yeonri.text.featurisers.morphemes import Lexicon, ragged_of, with_roots
 from yeonri.text.featurisers.windows import Windower
-from yeonri.text.morphemes import Analyser
-from yeonri.text.words import SPACE, Tokenized
+from yeonri.text.tokenized import SPACE, Analyse, Tokenized
 
 
 class CharacterFeaturiser:
-    def __init__(self, folder: Path, settings: Mapping[str, Any], analyser: Analyser) -> None:
-        self._lexicon, self._analyser = Lexicon(folder), plain(analyser)
+    def __init__(self, folder: Path, settings: Mapping[str, Any], analyse: Analyse) -> None:
+        self._lexicon, self._analyse = Lexicon(folder), analyse
         self._windower = Windower(folder, settings["window"]) if settings.get("encoder") else None
 
     def featurise(self, tokenized: Tokenized, scheme: int) -> Featurised:
-        found, numbers = analyse(tokenized, self._analyser), self._lexicon.numbers
-        tags = numbers("tags", found.tags)
+        found, numbers = self._analyse(tokenized), self._lexicon.numbers
+        counts = found.word_counts(tokenized)
+        tags = numbers("tags", found.tags.tolist())
         places = _graphemes(tokenized)
         bounds = places.searchsorted(tokenized.char_offsets)
         word_bounds = places.searchsorted(np.append(tokenized.word_starts, len(tokenized.codes)))
@@ -44,8 +44,8 @@ class CharacterFeaturiser:
         marks |= STARTS_MORPHEME * (found.starts[morpheme] == places)
         syllables = numbers("syllables", map(chr, tokenized.codes[places].tolist()))
 
-        ones, morpheme_bounds = np.ones_like(found.counts), offsets_of(found.counts)[tokenized.word_offsets]
-        words = scheme * ones, ones, found.counts, np.diff(word_bounds)
+        ones, morpheme_bounds = np.ones_like(counts), offsets_of(counts)[tokenized.word_offsets]
+        words = scheme * ones, ones, counts, np.diff(word_bounds)
         parts = {
             "words": with_roots(words, tokenized.word_offsets, (scheme, 0, 1, 1)),
             "morphemes": with_roots((numbers("morphemes", found.tagged_forms()), tags), morpheme_bounds, (ROOT, ROOT)),
@@ -68,5 +68,5 @@ def _graphemes(tokenized: Tokenized) -> Array:
     return begins.nonzero()[0]
 
 
-def load(folder: Path, settings: Mapping[str, Any], analyser: Analyser) -> CharacterFeaturiser:
-    return CharacterFeaturiser(folder, settings, analyser)
+def load(folder: Path, settings: Mapping[str, Any], analyse: Analyse) -> CharacterFeaturiser:
+    return CharacterFeaturiser(folder, settings, analyse)

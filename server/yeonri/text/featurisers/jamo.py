@@ -14,12 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from yeonri.compiled import integer, kernel
-from yeonri.ragged import Array, Ragged
+from yeonri.model.compiled import integer, kernel
+from yeonri.model.ragged import Array, Ragged
 from yeonri.text.featurisers import Featurised
-from yeonri.text.morphemes import Analyser
 from yeonri.text.subwords import AFTER_SPACE, ALPHABET_LIMIT, ROOT, TOKEN, WIDTH, merge, read_merges, spell
-from yeonri.text.words import SPACE, Tokenized
+from yeonri.text.tokenized import SPACE, Analyse, Tokenized
 
 TOKENIZER, SYLLABLES = "tokenizer.json", "syllables.json"
 UNKNOWN_SYLLABLE, FIRST_KNOWN_SYLLABLE = 1, 2
@@ -67,7 +66,7 @@ class JamoFeaturiser:
         return Featurised(features, offsets[1], places, places + (features.tables["chars"][:, 0] != ROOT))
 
 
-def load(folder: Path, settings: Mapping[str, Any], analyser: Analyser) -> JamoFeaturiser:
+def load(folder: Path, settings: Mapping[str, Any], analyse: Analyse) -> JamoFeaturiser:
     return JamoFeaturiser(folder)
 
 

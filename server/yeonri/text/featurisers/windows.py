@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from yeonri.ragged import Array, offsets_of
+from yeonri.model.ragged import Array, offsets_of
 
 TOKENIZER = "tokenizer.json"
 

@@ -1,0 +1,1 @@
+"""Noun phrases and predicates, read from a sentence's tree and morphemes."""

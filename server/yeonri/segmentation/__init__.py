@@ -1,0 +1,1 @@
+"""Sentences and words: the rules, and what they ask the reader."""

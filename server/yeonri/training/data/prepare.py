@@ -1,0 +1,135 @@
+"""From corpora to a work folder with a vocabulary, a manifest and featurised sentences. Finished steps are kept."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from itertools import islice
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any, TypeVar
+
+from yeonri.columns import Span
+from yeonri.formats.corpora import read_corpus
+from yeonri.model import CARD, GRAPH, HEADS, MANIFEST, NETWORK, NORMALISER_VERSION, Manifest, Model, Scheme
+from yeonri.morphology.kiwi import plain_kiwi
+from yeonri.segmentation.words import tokenize
+from yeonri.text.featurisers import open_featuriser
+from yeonri.training import fine_tuning
+from yeonri.training.data.store import INDEX, write_store
+from yeonri.training.data.survey import Source, Survey, schemes_of, survey
+from yeonri.training.data.targets import labelled
+from yeonri.training.data.texts import counted
+from yeonri.training.data.unspacing import with_unspaced
+from yeonri.training.job import Job
+from yeonri.training.vocabulary.learning import write_vocabulary
+
+T = TypeVar("T")
+VOCABULARY, PARTS = "vocabulary", "parts.json"
+CHUNK = 2000
+PARALLEL_BYTES = 20_000_000
+"""Smaller corpora are done before more processes would have started."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """One corpus under one scheme."""
+
+    source: int
+    scheme: int
+    rehearse_trees: bool = False
+    rehearse_entities: bool = False
+    """With either, the labels are the base model's rather than the corpus's."""
+
+
+def prepare(job: Job, work: Path) -> tuple[Manifest, list[tuple[Path, int]]]:
+    """Returns the manifest, and each store of sentences with its repeats."""
+    sources, base = job.sources, job.base
+    if not (work / PARTS).exists():
+        sample_size = 0 if base or job.vocabulary else job.recipe.featuriser["sample"]
+        surveys = _map(survey, [(source.path, sample_size, job.recipe.layers) for source in sources], sources)
+        manifest = _manifest(job, surveys, work / VOCABULARY)
+        (work / MANIFEST).write_text(manifest.to_json(), encoding="utf-8")
+        (work / f"{PARTS}.part").write_text(json.dumps([*map(asdict, _parts(sources, surveys, manifest, base))]))
+        (work / f"{PARTS}.part").replace(work / PARTS)
+    manifest = Manifest.from_json((work / MANIFEST).read_text(encoding="utf-8"))
+    parts = [Part(**fields) for fields in json.loads((work / PARTS).read_bytes())]
+    tasks = [(sources[part.source], part, work / "stores" / str(number)) for number, part in enumerate(parts)]
+    waiting = [task for task in tasks if not (task[2] / INDEX).exists()]
+    unspaced = job.recipe.featuriser.get("unspaced", 0.0)
+    _map(
+        partial(_featurise, manifest, work / VOCABULARY, base, unspaced), waiting, [source for source, _, _ in waiting]
+    )
+    return manifest, [(store, source.repeats) for source, _, store in tasks]
+
+
+def _manifest(job: Job, surveys: Sequence[Survey], vocabulary: Path) -> Manifest:
+    """Decide the model's labels and shape, and write its vocabulary."""
+    recipe, base = job.recipe, job.base
+    schemes = schemes_of(zip(job.sources, surveys, strict=True))
+    entity_labels = sorted({label for found in surveys for label in found.entity_labels})
+    shutil.rmtree(vocabulary, ignore_errors=True)
+    if base:
+        shutil.copytree(
+            base.folder,
+            vocabulary,
+            copy_function=shutil.copyfile,
+            ignore=shutil.ignore_patterns(MANIFEST, NETWORK, GRAPH, HEADS, CARD),
+        )
+        return replace(
+            base.manifest,
+            network=base.manifest.network | {key: value for key, value in recipe.network.items() if "dropout" in key},
+            schemes=fine_tuning.merged_schemes(base.manifest, schemes),
+            entity_labels=fine_tuning.merged_labels(base.manifest.entity_labels, entity_labels),
+        )
+    sizes = write_vocabulary(job, surveys, vocabulary)
+    featuriser = open_featuriser(vocabulary, settings := recipe.featuriser | sizes.featuriser, plain_kiwi().analyse)
+    tables = featuriser.featurise(tokenize([Span("말")], split_punctuation=False), 0).features.tables
+    return Manifest(
+        recipe=recipe.name,
+        normaliser=NORMALISER_VERSION,
+        featuriser=settings,
+        network=recipe.network | sizes.network,
+        schemes=schemes or [Scheme("sejong")],
+        entity_labels=entity_labels,
+        inputs={name: table.shape[1] for name, table in tables.items()},
+    )
+
+
+def _parts(sources: Sequence[Source], surveys: Sequence[Survey], manifest: Manifest, base: Model | None) -> list[Part]:
+    """A corpus of entities alone goes under every scheme, since word states differ between schemes."""
+    names = [found.scheme_for(source) for source, found in zip(sources, surveys, strict=True)]
+    taught = {name for name, found in zip(names, surveys, strict=True) if found.root_relations}
+    entities = bool(manifest.entity_labels) and not any(found.entity_labels for found in surveys)
+    parts = []
+    for index, scheme in enumerate(manifest.schemes):
+        parts += [Part(source, index) for source, name in enumerate(names) if name in (None, scheme.name)]
+        trees = bool(scheme.relations) and scheme.name not in taught
+        if base and (trees or entities):
+            parts += [Part(source, index, trees, entities) for source in range(len(sources))]
+    return parts
+
+
+def _featurise(
+    manifest: Manifest, vocabulary: Path, base: Model | None, unspaced: float, source: Source, part: Part, store: Path
+) -> None:
+    featuriser = open_featuriser(vocabulary, manifest.featuriser, plain_kiwi().analyse)
+    examples = counted(read_corpus(source.path), f"preparing {source.path.name}")
+    if base and (part.rehearse_trees or part.rehearse_entities):
+        scheme = manifest.schemes[part.scheme].name
+        examples = fine_tuning.rehearsal(
+            base, examples, scheme, trees=part.rehearse_trees, entities=part.rehearse_entities
+        )
+    examples = with_unspaced(examples, unspaced)
+    chunks = iter(lambda: list(islice(examples, CHUNK)), [])
+    write_store(store, (labelled(chunk, featuriser, manifest, part.scheme) for chunk in chunks))
+
+
+def _map(function: Callable[..., T], tasks: Sequence[tuple[Any, ...]], sources: Sequence[Source]) -> list[T]:
+    if len(tasks) < 2 or sum(source.path.stat().st_size for source in sources) < PARALLEL_BYTES:
+        return [function(*task) for task in tasks]
+    with ProcessPoolExecutor(min(len(tasks), os.cpu_count() or 1), get_context("spawn")) as pool:
+        return list(pool.map(function, *zip(*tasks, strict=True)))

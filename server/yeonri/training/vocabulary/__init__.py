@@ -1,0 +1,1 @@
+"""Learning the subwords, syllables and morphemes that a model knows."""

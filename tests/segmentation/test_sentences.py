@@ -1,0 +1,190 @@
+import tracemalloc
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from support.texts import assert_covers, long_texts, texts
+from yeonri.options import MAX_CHARACTERS, SPLITS
+from yeonri.segmentation.limits import refusal
+from yeonri.segmentation.sentences import LONGEST_LINE, Splitter
+
+RULES = Splitter()
+
+# A bar marks each boundary.
+SETTLED_BY_RULE = [
+    "비가 온다.| 우산을 챙겼니?| 정말 춥다!",
+    "정말?!| 몰랐어…| 미안해.",
+    "비가 온다.|우산을 챙겨라.|2시에 보자.",
+    "비가온다.|우산을챙겨라.",
+    "춥다。|집에 가자．| 그래？| 응！",
+    "비가 온다.\u200b| 우산을 챙겨라.",
+    "나는… 그냥 갔다.",
+    "보고서를 발표했다.| 고 김철수 씨의 유족이 참석했다.",
+    "서울은 수도이다.[1]| 인구가 많다.[2][3]| 강이 흐른다.",
+    "<b>비가 온다.</b>| **춥다.**| 집에 가자.",
+    # Quotations and brackets.
+    '그는 "간다. 곧 온다."고 했다.| 나는 웃었다.',
+    "그는 '간다. 곧 온다.' 하고 말했다.",
+    "“비가 온다.”| 그는 우산을 폈다.",
+    "“어디 가니?”| “학교에 가요.”",
+    "그는 “비가 온다.\n우산을 챙겨라.”라고 말했다.",
+    "그는 “그녀가 ‘안 돼. 가지 마.’라고 했다. 정말이다.”라고 썼다.",
+    "「비가 온다. 춥다.」라는 문장이다.| 끝이다.",
+    "왜 그랬을까? 라는 생각이 들었다.",
+    "회사(이하 '갑'이라 한다.) 대표가 서명했다.",
+    "비가 왔다.| (우산은 없었다.)| 그래서 젖었다.",
+    '그는 "간다고 했다.| 나는 "아니다"라고 했다.',
+    "괄호를 (열고 닫지 않았다.| 그래도 끝난다.",
+    "McDonald's에 갔다.| Wendy's는 닫았다.",
+    "슬프다 :( 그래도 간다.| 내일은 좋겠지 :)",
+    # Full stops that end nothing.
+    "J. K. 롤링은 Dr. Kim을 만났다.| 기뻐했다.",
+    "대법원 2019. 5. 16. 선고 판결을 따른다.| 이상이다.",
+    "버전 1.2.3을 example.com에서 받아 보고서.hwp를 연다.",
+    "https://ko.wikipedia.org/wiki/가다.오다?x=1 을 보라.",
+    "It rained in 2020.| We stayed in, e.g. at home.",
+    # Lines.
+    "가. 물을 끓인다.|\n나. 면을 넣는다.|\n다. 먹는다.",
+    "준비물|\n- 물|\n- 라면|\n• 냄비",
+    "1) 물을|\n2) 면을",
+    "제1장 총칙|\n이 법은 공포한 날부터 시행한다.",
+    "삼성전자, 3분기 영업이익 10조 돌파|\nLG전자, 신제품 출시",
+    "정부는 내년부터 청년에게\r\n주거비를 지원한다.|\r\n신청은 온라인으로 받는다.",
+    "정부는 내년부터 모든 청년\n가구에 돈을 준다.",
+    "정부는 어제 회의를 열고 주거비를 지원한\n다고 밝혔다.",
+    "삼성전자가 새 반도체\n공장을 짓는다고 밝혔다.",
+    "음... 아... 그렇구나.",
+    "사과,\n배, 감을 샀다.",
+    "The government said that it\nwould help.",
+    "정부는 청년에게|\n \t\n주거비를 준다.",
+    "정부는 청년에게|\r\r주거비를 준다.",
+    "정부는 청년에게|\u2029주거비를 준다.",
+    # Chat.
+    "배송 빨라요| 포장도 좋습니다| 또 살게요",
+    "너무 웃겨ㅋㅋㅋ|꼭 보세요",
+    "재밌어요 ㅎㅎ| 추천해요 ^^",
+    "최고예요! 😀👍| 또 올게요.",
+    "잘먹었습니다|다음에또올게요",
+    "인기 가요 영상에 좋아요 표시를 눌렀다.",
+    "ㅋㅋㅋ 진짜 웃기다",
+    "감사합니다 라고 적었다.",
+    "운동을 했다 하면 다친다",
+    "주요 도시마다 필요 이상으로 바다 가까이 지었다.",
+]
+SETTLED_BY_KIWI = [
+    "어제 그 영화 봤어| 진짜 재밌더라| 너도 꼭 봐",
+    "오늘 뭐해| 나 심심한데",
+    "돈을 벌어 집을 사고 싶어",
+    "뭘 먹을까 고민하다가 그냥 잤어",
+    "정부, 예산 늘려 청년 지원",
+    "오늘 날씨 진짜 좋다| 산책 가자",
+    "길에서 만난 고양이|\n오늘은 날씨가 맑고 바람도 없어서 걷기에 아주 좋았다.",
+    "박지민이\n어제 부산에서 친구를 만났다.",
+    "친구가\n어제 부산에서 올라와 우리 집에서 하루를 묵었다.",
+]
+
+
+def split(splitter, text, mode="auto"):
+    return [span.text for span in splitter.split(text, mode)]
+
+
+def streamed(text, mode, size):
+    stream = RULES.stream(mode)
+    spans = [span for at in range(0, len(text), size) for span in stream.feed(text[at : at + size])]
+    return [*spans, *stream.feed("", last=True)]
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+@pytest.mark.parametrize("marked", SETTLED_BY_RULE + SETTLED_BY_KIWI)
+def test_boundaries(parser, marked, form):
+    spelt = unicodedata.normalize(form, marked)
+    text, expected = spelt.replace("|", ""), [part.strip() for part in spelt.split("|")]
+    assert split(parser.pipeline.splitter, text) == expected
+    if marked in SETTLED_BY_RULE:
+        assert split(RULES, text) == expected
+
+
+def test_lines_and_none():
+    text = "\ufeff 하나다. 둘이다.\r\n\u200b\n셋\u2028넷 \r다섯\n"
+    assert split(RULES, text, "lines") == ["하나다. 둘이다.", "셋\u2028넷", "다섯"]
+    assert split(RULES, text, "none") == [text[2:-1]]
+
+
+def test_a_long_sentence_within_the_limits_stays_whole():
+    assert len(split(RULES, "비가 오고 " * 250 + "그쳤다.")) == 1
+
+
+def test_an_endless_sentence_is_cut_between_clauses():
+    pieces = split(RULES, "찬 비가 많이 오고 " * 2000 + "그쳤다.")
+    assert len(pieces) > 1
+    assert all(piece.endswith("오고") for piece in pieces[:-1])
+
+
+@pytest.mark.parametrize("unit", ["👨‍👩‍👧", "\u1112\u1161\u11ab"])
+def test_cuts_keep_characters_whole(unit):
+    assert {piece.replace(unit, "") for piece in split(RULES, unit * 5000)} == {""}
+
+
+@settings(max_examples=400)
+@given(st.one_of(texts, long_texts))
+def test_nothing_is_lost_or_refused(text):
+    spans = list(RULES.split(text, "auto"))
+    assert_covers(text, [(span.start, span.start + len(span.text)) for span in spans])
+    for span in spans:
+        assert text[span.start :].startswith(span.text)
+        assert span.text == span.text.strip()
+        assert refusal(span, True) is None
+        assert refusal(span, False) is None
+
+
+@settings(max_examples=600)
+@given(texts, st.sampled_from(SPLITS), st.integers(1, 9))
+def test_a_stream_splits_as_the_whole_does(text, mode, size):
+    assert streamed(text, mode, size) == list(RULES.split(text, mode))
+
+
+@given(long_texts, st.sampled_from([97, 1000, 4097]))
+def test_so_does_a_long_one(text, size):
+    assert streamed(text, "auto", size) == list(RULES.split(text, "auto"))
+
+
+def test_so_do_the_examples():
+    text = "\n".join(SETTLED_BY_RULE).replace("|", "")
+    assert streamed(text, "auto", 1) == list(RULES.split(text, "auto"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "settled"),
+    [
+        ("비가 온다.\n", 1),
+        ("뭐 해?\n", 1),
+        ("좋아요\n", 1),
+        ("제목\n", 0),
+        ("제목\n\n", 1),
+        ("청년에게\n", 0),
+        ("온다. 간다!\r", 2),
+    ],
+)
+def test_a_stream_answers_as_soon_as_it_can(typed, settled):
+    assert len(list(RULES.stream("auto").feed(typed))) == settled
+
+
+@pytest.mark.parametrize("mode", SPLITS)
+@pytest.mark.parametrize("unit", ["하늘", "비가 오고 ", " ", "(", "\u200b"])
+def test_a_stream_holds_little(unit, mode):
+    stream, piece = RULES.stream(mode), unit * (50_000 // len(unit))
+    if unit == "(":
+        piece = "(" + "가" * 49_999
+    tracemalloc.start()
+    for _ in range(40):
+        assert all(len(span.text) <= MAX_CHARACTERS for span in stream.feed("가" + piece))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2_000_000
+
+
+def test_a_stream_keeps_the_start_of_a_huge_line():
+    text = "가" + " " * LONGEST_LINE + "나\n다"
+    assert streamed(text, "lines", 70_000) == [(text[:LONGEST_LINE], 0, None), ("다", len(text) - 1, None)]
