@@ -8,6 +8,7 @@ import click
 from yeonri.errors import InputError
 from yeonri.training.recipe import read_recipe, recipe_names
 
+READER = "reader"
 TRAINING_LIBRARIES = ("torch", "onnx", "onnxscript", "transformers", "gensim")
 """Looked for at the start, since a run would miss some of them only at its end."""
 
@@ -28,7 +29,6 @@ def _list_recipes(context: click.Context, _: click.Parameter, wanted: bool) -> N
     "--train",
     "sources",
     multiple=True,
-    required=True,
     metavar="[SCHEME=]FILE[*N]",
     help="A corpus, seen N times an epoch. Repeat for more.",
 )
@@ -41,7 +41,7 @@ def _list_recipes(context: click.Context, _: click.Parameter, wanted: bool) -> N
     type=click.Path(path_type=Path),
     multiple=True,
     metavar="FILE",
-    help="Plain text to learn the vocabulary and its vectors from, besides the corpora.",
+    help="Plain text to learn the vocabulary and its vectors from, besides the corpora. All that `reader` needs.",
 )
 @click.option(
     "--vocabulary", type=click.Path(path_type=Path), metavar="MODEL", help="Take this folder's vocabulary and vectors."
@@ -61,10 +61,21 @@ def train(
 ) -> None:
     """Train a model by RECIPE. Repeat the command to go on after an interruption."""
     settings = read_recipe(recipe, variant="init" if init else "cuda" * device.startswith("cuda"), changes=changes)
+    if recipe == READER:
+        if sources or dev or init or vocabulary or not texts:
+            raise click.UsageError(f"{READER} learns from --text alone, with no --train, --dev, --init or --vocabulary")
+    elif not sources:
+        raise click.UsageError("Missing option '--train'.")
     if init and not settings.layers:
         raise InputError(f"{recipe} has no --init: fine-tune its encoder with bert-dual")
     if missing := [name for name in TRAINING_LIBRARIES if find_spec(name) is None]:
         raise click.ClickException(f"training needs {', '.join(missing)}: install Yeonri with the `train` extra")
+    if recipe == READER:
+        from yeonri.training.reader.run import train as train_reader
+
+        train_reader(settings, texts, out, device)
+        click.echo(f"Wrote {out}")
+        return
     from yeonri.model import Model
     from yeonri.training.data.survey import Source
     from yeonri.training.job import Job

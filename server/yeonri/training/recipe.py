@@ -80,13 +80,13 @@ def read_recipe(name: str, *, variant: str = "", changes: Iterable[str] = ()) ->
     if name not in recipe_names():
         raise InputError(f"unknown recipe {name!r}: choose from {', '.join(recipe_names())}")
     file = _merged({"training": asdict(Schedule()), "export": asdict(Export())}, _read(name))
-    tables = _merged({table: file[table] for table in TABLES}, file.get(variant, {}))
+    tables = _merged({table: file.get(table, {}) for table in TABLES}, file.get(variant, {}))
     for change in changes:
         try:
             _change(tables, change, fine_tuning=variant == "init")
         except ValueError as error:
             raise InputError(f"--set {change}: {error}") from None
-    return Recipe(name, file["description"], file["layers"], **tables)
+    return Recipe(name, file["description"], file.get("layers", []), **tables)
 
 
 def _read(name: str) -> dict[str, Any]:
