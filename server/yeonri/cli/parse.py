@@ -13,19 +13,21 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
+from click.core import ParameterSource
 
 import yeonri
+from yeonri.cli.flags import options_of, parsing_flags
 from yeonri.cli.resuming import unfinished
 from yeonri.cli.running import Parse, Run
 from yeonri.formats.inputs import FORMAT_OF_SUFFIX, Batch, Reader
 from yeonri.formats.outputs import writer
-from yeonri.options import DECODERS, SPLITS, Options
+from yeonri.options import Options
 from yeonri.segmentation.sentences import Splitter
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 SERVER_BATCHES = 8
 """In flight at once, to keep several workers busy."""
-LOCAL = ("model", "device", "user_dictionary")
+LOCAL = ("model", "device", "analyser", "user_dictionary")
 REMOTE = ("api_key", "tls", "tls_ca", "tls_cert", "tls_key")
 
 
@@ -47,13 +49,7 @@ def _encoding(context: click.Context, parameter: click.Parameter, name: str) -> 
 )
 @click.option("-o", "--output", type=click.Path(dir_okay=False, allow_dash=True), help="Write to this file.")
 @click.option("--resume", is_flag=True, help="Go on with an interrupted run into --output.")
-@click.option("--scheme", metavar="sejong|ud", help="How to cut words and draw trees.  [default: the model's first]")
-@click.option("--split", type=click.Choice(SPLITS), default="auto", help="Find sentences, or take each line or text.")
-@click.option("--spacing", type=click.Choice(["repair", "keep"]), default="repair")
-@click.option("--decoder", type=click.Choice(DECODERS), default="dual", help="How trees are chosen.")
-@click.option("--morphemes/--no-morphemes", default=True, help="Analyse morphemes, which takes most of the time.")
-@click.option("--entities/--no-entities", default=True, help="Find named entities.")
-@click.option("--trees/--no-trees", default=True, help="Find dependency trees.")
+@parsing_flags()
 @click.option(
     "--input-format",
     type=click.Choice(["text", "jsonl", "conllu"]),
@@ -102,7 +98,7 @@ def _check(paths: list[str], target: Path | None, name: str, resume: bool, flags
     if flags["text_field"] is not None and flags["input_format"] not in (None, "jsonl"):
         raise click.UsageError("--text-field is for JSON Lines input")
     for flag in LOCAL if flags["server"] else REMOTE[1:]:
-        if flags[flag]:
+        if click.get_current_context().get_parameter_source(flag) is ParameterSource.COMMANDLINE:
             reason = "is set on the gateway, not with" if flags["server"] else "needs"
             raise click.UsageError(f"--{flag.replace('_', '-')} {reason} --server")
     if target and target.is_file():
@@ -114,7 +110,7 @@ def _check(paths: list[str], target: Path | None, name: str, resume: bool, flags
 def _run(
     paths: list[str], target: Path | None, name: str, resume: bool, flags: dict[str, Any], stack: ExitStack
 ) -> int:
-    options = Options(**{key: flags[key] for key in asdict(Options())})
+    options = options_of(flags)
     parse_batch, splitter, threads = _remote(options, flags, stack) if flags["server"] else _local(options, flags)
     gc.freeze()  # what has been loaded need not be searched for cycles again and again
     batches = Reader(
@@ -163,6 +159,7 @@ def _local(options: Options, flags: dict[str, Any]) -> tuple[Parse, Splitter, in
     parser = yeonri.load(
         flags["model"],
         **asdict(options),
+        analyser=flags["analyser"],
         threads=flags["threads"],
         device=flags["device"] or "cpu",
         user_dictionary=flags["user_dictionary"],
