@@ -17,5 +17,5 @@ def missing(what):
 
 
 def tool(name):
-    search = os.pathsep.join([os.environ["PATH"], str(ROOT / ".tools" / "bin")])
+    search = os.pathsep.join([os.environ["PATH"], str(ROOT / ".tools" / "bin"), "/usr/sbin"])
     return shutil.which(name, path=search) or missing(name)
