@@ -116,3 +116,18 @@ def test_explains_every_label_of_the_bundled_model(parser):
     assert {kind for _, kind in labels} == {"entity", "relation", "upos", "morpheme"}
     for label, kind in labels:
         assert yeonri.explain(label, kind).korean
+
+
+def test_predicates_and_phrases_as_plain_data():
+    (predicate,) = sentence("비가 2 NP_SBJ 비/NNG+가/JKS; 오면 0 VP 오/VV+면/EC", start=3).predicates
+    assert predicate.to_dict() == {
+        "lemma": "오다",
+        "text": "오면",
+        "word": 2,
+        "subject": {"text": "비", "start": 3, "end": 4, "head": 1, "particle": "가", "conjuncts": []},
+        **dict.fromkeys(["object", "complement", "topic", "modifies"]),
+        "adverbials": [],
+        "negated": False,
+        "mood": "condition",
+        "asserted": False,
+    }

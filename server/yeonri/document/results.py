@@ -3,10 +3,26 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, islice, repeat
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from yeonri.columns import Columns, Span
 from yeonri.errors import InputError
+
+Mood = Literal[
+    "statement",
+    "question",
+    "command",
+    "proposal",
+    "wish",
+    "intention",
+    "condition",
+    "obligation",
+    "prohibition",
+    "possibility",
+    "conjecture",
+    "report",
+    "unspecified",
+]
 
 
 class Morpheme(NamedTuple):
@@ -57,8 +73,19 @@ class Phrase:
     def __str__(self) -> str:
         return self.text
 
+    def to_dict(self) -> dict[str, Any]:
+        """The phrase as it is in JSON, where `head` is a word's `id`."""
+        return {
+            "text": self.text,
+            "start": self.start,
+            "end": self.end,
+            "head": self.head.id,
+            "particle": self.particle,
+            "conjuncts": [conjunct.to_dict() for conjunct in self.conjuncts],
+        }
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class Predicate:
     """A verb, adjective or copula with what belongs to it."""
 
@@ -77,6 +104,33 @@ class Predicate:
     modifies: Phrase | None
     """The noun that a relative clause describes."""
     negated: bool
+    mood: Mood = "unspecified"
+    asserted: bool = False
+    """Whether the text presents it as so, negated or not: true of 안 왔다, but not of 오면 or 올까."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The predicate as it is in JSON, where `word` is a word's `id`."""
+        return {
+            "lemma": self.lemma,
+            "text": self.text,
+            "word": self.word.id,
+            "subject": self.subject and self.subject.to_dict(),
+            "object": self.object and self.object.to_dict(),
+            "complement": self.complement and self.complement.to_dict(),
+            "topic": self.topic and self.topic.to_dict(),
+            "adverbials": [adverbial.to_dict() for adverbial in self.adverbials],
+            "modifies": self.modifies and self.modifies.to_dict(),
+            "negated": self.negated,
+            "mood": self.mood,
+            "asserted": self.asserted,
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Predicate, tuple(getattr(self, name) for name in self.__match_args__)
+
+    def __setstate__(self, state: list[Any]) -> None:
+        """Open a pickle of release 0.1.0, which lists the fields up to `negated`."""
+        Predicate.__init__(self, *state)
 
 
 class Sentence:

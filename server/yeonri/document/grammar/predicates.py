@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
+from yeonri.document.grammar.moods import mood_of
 from yeonri.document.grammar.phrases import argument, noun
 from yeonri.document.grammar.roles import TIMES, Role, is_postposition, role_of
 from yeonri.document.grammar.units import NOUNS, Unit, is_quoted, units_of
@@ -190,7 +191,7 @@ def _is_negated(unit: Unit) -> bool:
 
 
 def _finished(sentence: Sentence, clause: Clause) -> Predicate:
-    unit = clause.unit
+    unit, mood = clause.unit, mood_of(clause.unit)
     return Predicate(
         lemma=clause.lemma,
         text=sentence.text[unit.core[0].start - sentence.start : unit.morphemes[-1].end - sentence.start],
@@ -202,6 +203,8 @@ def _finished(sentence: Sentence, clause: Clause) -> Predicate:
         adverbials=clause.adverbials,
         modifies=clause.modifies,
         negated=_is_negated(unit),
+        mood=mood,
+        asserted=mood == "statement",
     )
 
 
