@@ -7,7 +7,13 @@ import grpc from "@grpc/grpc-js";
 import protoLoader from "@grpc/proto-loader";
 
 const PROTO = fileURLToPath(new URL("../../protos/yeonri/v1/parser.proto", import.meta.url));
-const { ParserService } = grpc.loadPackageDefinition(protoLoader.loadSync(PROTO, { defaults: true })).yeonri.v1;
+const definition = protoLoader.loadSync(PROTO, { defaults: true });
+const { ParserService } = grpc.loadPackageDefinition(definition).yeonri.v1;
+
+/** The options that are given by name, such as `scheme` and `spacing`. */
+export const CHOICES = definition["yeonri.v1.ParseRequest"].type.field
+  .filter(({ name, type, label }) => type === "TYPE_STRING" && label !== "LABEL_REPEATED" && name !== "id")
+  .map(({ name }) => name);
 
 /**
  * Parses `batches`, an iterable or async iterable of arrays of texts, over one stream.

@@ -1,10 +1,10 @@
-// node parse.js [HOST:PORT] [--scheme NAME] < FILE
+// node parse.js [HOST:PORT] [--scheme NAME] [--spacing keep] < FILE
 // Each line of the UTF-8 input is a document, and gets one line of JSON. YEONRI_API_KEY is sent if it is set.
 
 import { pipeline } from "node:stream/promises";
 import { parseArgs } from "node:util";
 
-import { parse } from "./client.js";
+import { CHOICES, parse } from "./client.js";
 
 /** The lines that have arrived so far, a batch at a time. */
 async function* lineBatches(input) {
@@ -28,7 +28,8 @@ async function* jsonLines(results) {
 }
 
 try {
-  const { values, positionals } = parseArgs({ allowPositionals: true, options: { scheme: { type: "string" } } });
+  const named = Object.fromEntries(CHOICES.map((name) => [name, { type: "string" }]));
+  const { values, positionals } = parseArgs({ allowPositionals: true, options: named });
   const options = { ...values, apiKey: process.env.YEONRI_API_KEY };
   const results = parse(positionals[0] ?? "localhost:50051", lineBatches(process.stdin), options);
   await pipeline(results, jsonLines, process.stdout);

@@ -58,7 +58,7 @@ def job(gateway, texts, timeout=None, kind="sentences", **options):
     def render(piece):
         return sentences_of(piece.spans, piece.columns)
 
-    return gateway.job(Request(kind, texts, sum(map(len, texts)), render, **options), timeout)
+    return gateway.job(Request(kind, texts, sum(map(len, texts)), render, options), timeout)
 
 
 def call(gateway, texts, **options):
@@ -142,12 +142,13 @@ def test_a_full_queue_refuses_at_once_and_recovers(parser):
     asyncio.run(scenario())
 
 
-def test_morphemes_count_as_more_work(parser):
+@pytest.mark.parametrize(("analyser", "cost"), [("kiwi", 3), ("fast", 2)])
+def test_morphemes_count_as_more_work(parser, analyser, cost):
     async def scenario():
-        async with serving(parser, no_morphemes=False) as (gateway, _):
+        async with serving(parser, no_morphemes=False, analyser=analyser) as (gateway, _):
             return job(gateway, sentences(100)).work / job(gateway, sentences(100), morphemes=False).work
 
-    assert 2.5 < asyncio.run(scenario()) <= 3
+    assert cost - 0.5 < asyncio.run(scenario()) <= cost
 
 
 def test_interactive_work_passes_stuck_bulk_work(parser):

@@ -36,6 +36,14 @@ def test_conllu(gateway, parser):
     assert len({line for line in lines if line.startswith("# sent_id")}) == 4
 
 
+def test_an_overlong_line_need_not_block_the_rest_of_a_conllu_file(gateway, parser):
+    text = f"비가 온다.\n{'가' * 5000}\n눈이 온다."
+    response = gateway.http("/v1/parse", {"text": text, "split": "lines", "format": "conllu", "skip_refused": True})
+    kept = [sentence for sentence in parser.parse(text, split="lines") if not sentence.error]
+    assert len(kept) == 2 and response.body.decode() == "".join(map(conllu.render, kept))
+    assert response.getheader("Yeonri-Refused") == "1"
+
+
 def test_svg_is_one_file_in_which_markup_stays_text(gateway):
     response = gateway.http("/v1/parse", {"text": TEXT, "format": "svg"})
     drawing = ElementTree.fromstring(response.body)
@@ -61,6 +69,9 @@ def test_a_body_saved_with_a_byte_order_mark_is_read(gateway):
         ({"texts": ["가", 1]}, "list of strings"),
         ({"text": "가", "shceme": "ud"}, "unknown field 'shceme'"),
         ({"text": "가", "scheme": "penn"}, "unknown scheme"),
+        ({"text": "가", "spacing": "mend"}, "unknown spacing"),
+        ({"text": "가", "layers": ["predicates"], "format": "svg"}, "needs the format json"),
+        ({"text": "가", "skip_refused": "yes"}, "true or false"),
         ({"text": "가", "decoder": 3}, "must be a string"),
         ({"text": "가", "layers": "trees"}, "layers"),
         ({"text": "가", "layers": [{}]}, "layers"),
@@ -97,7 +108,8 @@ def test_other_paths_get_json_errors(gateway, path, status):
 def test_model_and_health(gateway):
     model = json.loads(gateway.http("/v1/model").body)
     assert model["schemes"] == ["sejong", "ud"] and model["decoders"][0] == "dual"
-    assert model["limits"]["sentence_words"] == 512
+    assert model["limits"]["sentence_words"] == 512 and model["limits"]["drawing_characters"] == 20_000
+    assert model["analyser"] == "kiwi" and model["spacings"] == ["repair", "keep"]
     assert gateway.http("/healthz").status == gateway.http("/readyz").status == 200
 
 

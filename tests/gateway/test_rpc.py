@@ -59,6 +59,7 @@ BAD = {
     "unknown scheme": pb.ParseRequest(sentences=["가"], scheme="penn"),
     "unknown decoder": pb.ParseRequest(sentences=["가"], decoder="x" * 100_000),
     "unknown split": pb.ParseRequest(documents=["가"], split="words"),
+    "unknown spacing": pb.ParseRequest(documents=["가"], spacing="mend"),
     "only one of them": pb.ParseRequest(documents=["가"], sentences=["나"]),
     "values of space_after": pb.ParseRequest(words=[pb.Words(forms=["가", "나"], space_after=[True])]),
     "over the limit of 100,000": pb.ParseRequest(sentences=[""] * 100_001),
@@ -101,7 +102,7 @@ def test_an_empty_request_and_an_empty_stream_are_fine(stub):
 def test_it_describes_itself(gateway, stub):
     model = stub.GetModel(pb.GetModelRequest())
     assert model.schemes == ["sejong", "ud"] and model.layers == ["trees", "entities", "morphemes"]
-    assert model.limits.message_bytes == 1 << 19
+    assert model.limits.message_bytes == 1 << 19 and model.analyser == "kiwi"
     with grpc.insecure_channel(gateway.address) as channel:
         assert "yeonri.v1.ParserService" in ProtoReflectionDescriptorDatabase(channel).get_services()
         for service in ("", "yeonri.v1.ParserService", "liveness"):

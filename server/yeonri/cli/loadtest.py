@@ -9,13 +9,16 @@ from typing import Any, TextIO
 
 import click
 
-from yeonri.options import DECODERS, Decoder, Overrides
+from yeonri.layers import LAYERS
+from yeonri.options import CHOICES
 
 FILE = click.Path(exists=True, dir_okay=False)
 COUNT = click.IntRange(1)
 SECONDS = click.FloatRange(0, min_open=True)
 COUNTS = ("sent", "answered", "refused", "failed", "unsent")
 SHOWN = ("p50", "p90", "p99", "max")
+ASKED = [choice for choice in CHOICES if choice.name != "split"]
+"""Each line is sent as a sentence, so there is nothing to split."""
 
 Report = dict[str, Any]
 
@@ -30,6 +33,15 @@ def _rates(_context: click.Context, _option: click.Parameter, text: str | None) 
     return [*rates] or [None]
 
 
+def _request_options(command: Any) -> Any:
+    for layer in reversed(LAYERS):
+        command = click.option(f"--no-{layer.name}", is_flag=True, help=f"Do not ask for {layer.name}.")(command)
+    for name, values, summary in reversed(ASKED):
+        kind, default = (click.Choice(values), values[0]) if values else (None, None)
+        command = click.option(f"--{name}", type=kind, default=default, help=summary)(command)
+    return command
+
+
 @click.command()
 @click.argument("file", type=click.File(encoding="utf-8-sig"))
 @click.option("--server", default="localhost:50051", metavar="HOST:PORT", help="The gateway, or several with commas.")
@@ -41,9 +53,7 @@ def _rates(_context: click.Context, _option: click.Parameter, text: str | None) 
 @click.option("--unary", is_flag=True, help="Make unary calls, which an overloaded gateway refuses.")
 @click.option("--processes", type=COUNT, default=1, help="Processes to share the streams among.")
 @click.option("--timeout", type=SECONDS, default=30.0, help="Seconds to wait for answers at the end.")
-@click.option("--scheme", help="The scheme to ask for.")
-@click.option("--decoder", type=click.Choice(DECODERS), default="dual", help="The decoder to ask for.")
-@click.option("--no-morphemes", is_flag=True, help="Ask for trees and entities alone.")
+@_request_options
 @click.option("--api-key", envvar="YEONRI_API_KEY", show_envvar=True, help="The gateway's API key.")
 @click.option("--tls", is_flag=True, help="Use TLS. The next three options imply it.")
 @click.option("--tls-ca", type=FILE, help="The authority that signed the gateway's certificate.")
@@ -55,9 +65,6 @@ def loadtest(
     file: TextIO,
     server: str,
     rate: list[float | None],
-    scheme: str | None,
-    decoder: Decoder,
-    no_morphemes: bool,
     plot: Path | None,
     as_json: bool,
     **options: Any,
@@ -67,9 +74,8 @@ def loadtest(
 
     if plot:
         _check_plot(plot)
-    overrides = Overrides(scheme=scheme, decoder=decoder)
-    if no_morphemes:
-        overrides["morphemes"] = False
+    overrides: Any = {choice.name: options.pop(choice.name) for choice in ASKED}
+    overrides |= {layer.name: False for layer in LAYERS if options.pop(f"no_{layer.name}")}
     settings: Any = {name: options.pop(name) for name in ("api_key", "tls", "tls_ca", "tls_cert", "tls_key")}
     plan = load.Plan(target=server, sentences=_sentences(file), overrides=overrides, settings=settings, **options)
     with Client(server, **settings) as client:

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from yeonri.gateway.config import LIVENESS, Config
+from yeonri.options import ANALYSERS
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PORT = click.IntRange(0, 65535)
@@ -32,8 +33,9 @@ def flag(name: str, kind: Any, text: str, **settings: Any) -> Any:
 @flag("--threads", COUNT, "Batches that each worker runs at once, from each of its two queues.")
 @flag("--model", click.Path(path_type=Path), "A model folder, in place of the bundled model.")
 @flag("--device", str, "Where the encoder runs without Triton: cpu or cuda.")
-@flag("--no-morphemes", bool, "Never load Kiwi, and refuse requests for morphemes.", is_flag=True)
-@flag("--user-dictionary", FILE, "A Kiwi user dictionary.")
+@flag("--no-morphemes", bool, "Load no analyser, and refuse requests for morphemes.", is_flag=True)
+@flag("--analyser", click.Choice(ANALYSERS), "Where morphemes come from. fast never loads Kiwi.")
+@flag("--user-dictionary", FILE, "A user dictionary.")
 @flag("--triton", str, "Run the encoder in Triton. Repeat it, or use commas.", multiple=True, metavar="HOST:PORT")
 @flag("--triton-timeout", click.FloatRange(0, min_open=True), "Seconds for which a failed batch is retried.")
 @flag("--triton-tls", bool, "Use TLS to Triton. The next three flags imply it.", is_flag=True)
@@ -50,6 +52,7 @@ def flag(name: str, kind: Any, text: str, **settings: Any) -> Any:
 @flag("--tls-client-ca", FILE, "Accept only clients with a certificate from this authority.")
 @flag("--api-key", str, "Accept only requests with this key. Repeat it, or use commas.", multiple=True, metavar="KEY")
 @flag("--api-key-file", FILE, "A file of such keys, one a line.")
+@flag("--no-api-key", bool, "Serve beyond loopback without keys, to anyone who can connect.", is_flag=True)
 @flag("--drain-delay", SECONDS, "After SIGTERM, seconds to go on serving while not ready.")
 @flag("--drain-timeout", SECONDS, "After that, the most seconds to spend finishing accepted work.")
 @flag("--log-level", click.Choice(["debug", "info", "warning", "error"]), "The least level that is logged.")
@@ -62,8 +65,8 @@ def serve(triton: tuple[str, ...], api_key: tuple[str, ...], api_key_file: Path 
         raise click.UsageError("--triton-tls-cert and --triton-tls-key go together")
     if config.triton and config.device != "cpu":
         raise click.UsageError("--device is for an encoder in this process: leave it out with --triton")
-    if config.user_dictionary and config.no_morphemes:
-        raise click.UsageError("--user-dictionary has no effect with --no-morphemes")
+    if config.api_keys and config.no_api_key:
+        raise click.UsageError("there are API keys, and also --no-api-key: choose one")
 
     from yeonri.gateway.launch import launch
 

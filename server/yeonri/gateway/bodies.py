@@ -1,6 +1,6 @@
 """The JSON body of `POST /v1/parse`, and its answer in each format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,17 +10,35 @@ from yeonri.document import Sentence, sentences_of
 from yeonri.errors import InputError
 from yeonri.formats import conllu, jsonl, svg
 from yeonri.gateway.jobs import Piece, Request
+from yeonri.layers import LAYER_NAMES
+from yeonri.options import CHOICES
 
-LAYERS = ("trees", "entities", "morphemes")
-FIELDS = ("text", "texts", "scheme", "decoder", "split", "layers", "format")
+DERIVED_LAYERS = ("predicates", "noun_phrases")
+"""Attributes of a `Sentence` that JSON can carry too. They are worked out from `DERIVED_FROM`."""
+DERIVED_FROM = ("trees", "morphemes")
+FIELDS = ("text", "texts", *(choice.name for choice in CHOICES), "layers", "format", "skip_refused")
 MAX_SVG_CHARACTERS = 20_000
+
+
+class Answer(NamedTuple):
+    body: bytes
+    content_type: str
+    headers: Mapping[str, str] = {}
 
 
 class Order(NamedTuple):
     request: Request
-    content_type: str
-    join: Callable[[list[Any]], bytes]
+    join: Callable[[list[Any]], Answer]
     """Makes the answer from the rendered pieces."""
+
+
+def description(model: dict[str, Any]) -> dict[str, Any]:
+    """What `Gateway.describe` says, with what HTTP adds."""
+    return model | {
+        **{f"{name}s": values for name, values, _ in CHOICES if values},
+        "derived_layers": DERIVED_LAYERS if set(DERIVED_FROM) <= set(model["layers"]) else (),
+        "limits": model["limits"] | {"drawing_characters": MAX_SVG_CHARACTERS},
+    }
 
 
 def read_body(data: bytes) -> Order:
@@ -36,25 +54,25 @@ def read_body(data: bytes) -> Order:
     texts = body["texts"] if many else [body["text"]]
     if not isinstance(texts, list) or set(map(type, texts)) - {str}:
         raise InputError('"texts" must be a list of strings' if many else '"text" must be a string')
+    if not isinstance(skip_refused := body.get("skip_refused"), bool | None):
+        raise InputError('"skip_refused" must be true or false')
 
-    request = Request("documents", texts, sum(map(len, texts)), _render_json)
-    request.scheme, request.decoder, request.split = (_name(body, field) for field in ("scheme", "decoder", "split"))
-    if (layers := body.get("layers")) is not None:
-        if not isinstance(layers, list) or not all(layer in LAYERS for layer in layers):
-            raise InputError(f'"layers" must be a list drawn from {", ".join(LAYERS)}')
-        request.trees, request.entities, request.morphemes = (layer in layers for layer in LAYERS)
-
+    switches, derived = _layers(body.get("layers"))
+    overrides = {choice.name: _name(body, choice.name) for choice in CHOICES} | switches
+    request = Request("documents", texts, sum(map(len, texts)), partial(_render_json, derived), overrides)
     match _name(body, "format") or "json":
         case "json":
-            return Order(request, "application/json", partial(_join_documents, len(texts)) if many else _join_sentences)
+            return Order(request, partial(_join_json, len(texts) if many else None))
+        case "conllu" | "svg" if derived:
+            raise InputError(f'"{derived[0]}" needs the format json')
         case "conllu":
-            request.render = partial(_render_conllu, many)
-            return Order(request, "text/plain", b"".join)
+            request.render = partial(_render_conllu, many, bool(skip_refused))
+            return Order(request, _join_conllu)
         case "svg":
             if request.characters + len(texts) > MAX_SVG_CHARACTERS:
                 raise InputError(f"one drawing holds under {MAX_SVG_CHARACTERS:,} characters: send less text")
             request.render, request.whole = _render_svg, True
-            return Order(request, "image/svg+xml", lambda pieces: pieces[0] if pieces else _draw([]))
+            return Order(request, lambda pieces: Answer(pieces[0] if pieces else _draw([]), "image/svg+xml"))
         case other:
             raise InputError(f"unknown format {other[:40]!r}: choose from json, conllu, svg")
 
@@ -66,35 +84,52 @@ def _name(body: dict[str, Any], field: str) -> str:
     return value or ""
 
 
-def _render_json(piece: Piece) -> list[tuple[int, bytes]]:
-    lines = [jsonl.line(sentence)[:-1] for sentence in sentences_of(piece.spans, piece.columns)]
-    return list(zip(piece.items, lines, strict=True))
+def _layers(names: object) -> tuple[dict[str, Any], list[str]]:
+    """Each layer's switch, and the derived layers that were named."""
+    if names is None:
+        return {}, []
+    known = LAYER_NAMES + DERIVED_LAYERS
+    if not isinstance(names, list) or not all(name in known for name in names):
+        raise InputError(f'"layers" must be a list drawn from {", ".join(known)}')
+    derived = [name for name in DERIVED_LAYERS if name in names]
+    wanted = {*names, *(DERIVED_FROM if derived else ())}
+    return {name: name in wanted for name in LAYER_NAMES}, derived
 
 
-def _document(sentences: list[bytes]) -> bytes:
-    return b'{"sentences":[%b]}' % b",".join(sentences)
+def _render_json(derived: list[str], piece: Piece) -> list[tuple[int, bytes]]:
+    def line(sentence: Sentence) -> bytes:
+        found = {name: [each.to_dict() for each in getattr(sentence, name)] for name in derived}
+        return jsonl.line(sentence, jsonl.open_with(found) if found else b"")[:-1]
+
+    return list(zip(piece.items, map(line, sentences_of(piece.spans, piece.columns)), strict=True))
 
 
-def _join_sentences(pieces: list[list[tuple[int, bytes]]]) -> bytes:
-    return _document([sentence for piece in pieces for _, sentence in piece])
-
-
-def _join_documents(count: int, pieces: list[list[tuple[int, bytes]]]) -> bytes:
-    documents: list[list[bytes]] = [[] for _ in range(count)]
+def _join_json(count: int | None, pieces: list[list[tuple[int, bytes]]]) -> Answer:
+    """`count` is the number of `texts`, or None for one `text`."""
+    grouped: list[list[bytes]] = [[] for _ in range(1 if count is None else count)]
     for piece in pieces:
         for item, sentence in piece:
-            documents[item].append(sentence)
-    return b'{"documents":[%b]}' % b",".join(map(_document, documents))
+            grouped[item].append(sentence)
+    documents = b",".join(b'{"sentences":[%b]}' % b",".join(sentences) for sentences in grouped)
+    return Answer(documents if count is None else b'{"documents":[%b]}' % documents, "application/json")
 
 
-def _render_conllu(many: bool, piece: Piece) -> bytes:
+def _render_conllu(many: bool, skip_refused: bool, piece: Piece) -> tuple[bytes, int]:
+    """The blocks, and how many sentences were left out."""
     blocks = []
     for item, sentence in zip(piece.items, sentences_of(piece.spans, piece.columns), strict=True):
-        if sentence.error:  # CoNLL-U has no way to say so, and leaving the sentence out would hide it
+        if not sentence.error:
+            blocks.append(conllu.render(sentence, f"{item}-{sentence.start}" if many else None))
+        elif not skip_refused:  # CoNLL-U has no way to say so, and leaving the sentence out unasked would hide it
             where = f"texts[{item}]" if many else "the text"
-            raise InputError(f"{where}, at offset {sentence.start}: {sentence.error}. As JSON it would fail alone")
-        blocks.append(conllu.render(sentence, f"{item}-{sentence.start}" if many else None))
-    return "".join(blocks).encode()
+            advice = 'Send "skip_refused": true to get the other sentences'
+            raise InputError(f"{where}, at offset {sentence.start}: {sentence.error}. {advice}")
+    return "".join(blocks).encode(), len(piece.spans) - len(blocks)
+
+
+def _join_conllu(pieces: list[tuple[bytes, int]]) -> Answer:
+    headers = {"Yeonri-Refused": str(sum(refused for _, refused in pieces))}
+    return Answer(b"".join(blocks for blocks, _ in pieces), "text/plain", headers)
 
 
 def _render_svg(piece: Piece) -> bytes:

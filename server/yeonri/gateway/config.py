@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from yeonri.options import AnalyserName
+
 MAX_ITEMS = 100_000
 """Documents or sentences in one request."""
 LIVENESS = "liveness"
@@ -21,6 +23,7 @@ class Config:
     model: Path | None = None
     device: str = "cpu"
     no_morphemes: bool = False
+    analyser: AnalyserName = "kiwi"
     user_dictionary: Path | None = None
 
     triton: tuple[str, ...] = ()
@@ -40,6 +43,7 @@ class Config:
     tls_key: Path | None = None
     tls_client_ca: Path | None = None
     api_keys: tuple[str, ...] = field(default=(), repr=False)
+    no_api_key: bool = False
 
     drain_delay: float = 0.0
     drain_timeout: float = 25.0

@@ -4,8 +4,9 @@ import asyncio
 import hmac
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any, cast
+from typing import Any
 
 from yeonri.columns import Span
 from yeonri.errors import InputError
@@ -15,8 +16,9 @@ from yeonri.gateway.batcher import Batcher
 from yeonri.gateway.config import MAX_ITEMS, Config
 from yeonri.gateway.engine import Engine
 from yeonri.gateway.failures import Failure
-from yeonri.gateway.jobs import Job, Request
-from yeonri.options import DECODERS, MAX_CHARACTERS, MAX_WORDS, Decoder, Options, Split
+from yeonri.gateway.jobs import MORPHEME_WORK, Job, Request
+from yeonri.layers import LAYER_NAMES
+from yeonri.options import DECODERS, MAX_CHARACTERS, MAX_WORDS, Options, Split
 
 QUICK_WORK = 6000
 """A caller with no more than this outstanding is interactive. Its work has a queue and threads of its own."""
@@ -27,7 +29,14 @@ class Gateway:
 
     def __init__(self, engine: Engine, config: Config) -> None:
         self.config = config
+        self.pipeline = engine.pipeline
         self.manifest = engine.pipeline.model.manifest
+        present = {
+            "trees": any(scheme.relations for scheme in self.manifest.schemes),
+            "entities": bool(self.pipeline.entity_names),
+            "morphemes": not config.no_morphemes,
+        }
+        self.layers = [name for name in LAYER_NAMES if present.get(name, True)]
         self.draining = False
         """Told to stop, and so not ready."""
         self.closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -47,15 +56,11 @@ class Gateway:
         return self._engine.ready and not self.draining
 
     def describe(self) -> dict[str, Any]:
-        layers = {
-            "trees": any(scheme.relations for scheme in self.manifest.schemes),
-            "entities": bool(self.manifest.entity_labels),
-            "morphemes": not self.config.no_morphemes,
-        }
+        """The fields of a `GetModelResponse`."""
         return {
             "schemes": [scheme.name for scheme in self.manifest.schemes],
             "decoders": list(DECODERS),
-            "layers": [name for name, present in layers.items() if present],
+            "layers": self.layers,
             "limits": {
                 "message_bytes": self.config.max_message_bytes,
                 "message_items": MAX_ITEMS,
@@ -64,6 +69,7 @@ class Gateway:
                 "streams": self.config.max_streams,
             },
             "content_hash": self.manifest.content_hash,
+            "analyser": "" if self.config.no_morphemes else self.config.analyser,
         }
 
     def authenticate(self, authorization: str) -> None:
@@ -78,9 +84,9 @@ class Gateway:
         """Check a request. Nothing is spent on its text until it has been admitted."""
         if len(request.items) > MAX_ITEMS:
             raise InputError(f"the request has {len(request.items):,} items, over the limit of {MAX_ITEMS:,}")
-        names = request.scheme[:200], request.decoder[:40], request.split[:40]
-        options, split = self._options(*names, request.trees, request.entities, request.morphemes)
-        return Job(request, options, self._sentences(request, split), timeout)
+        options, split = self._options(**request.overrides)
+        cost = MORPHEME_WORK[self.config.analyser] if options.morphemes else 1
+        return Job(request, options, self._sentences(request, split), cost, timeout)
 
     async def call(self, job: Job) -> list[Any]:
         """The rendered pieces of a request that is refused at once unless there is room for it."""
@@ -123,27 +129,20 @@ class Gateway:
         job.release = partial(self._admissions[queue].release, job.work, streamed=streamed)
         self._batchers[queue].submit(job)
 
-    def _resolve(
-        self, scheme: str, decoder: str, split: str, trees: bool | None, entities: bool | None, morphemes: bool | None
-    ) -> tuple[Options, Split]:
+    def _resolve(self, **overrides: Any) -> tuple[Options, Split]:
         """The options that a batch shares, with defaults spelt out so that equal requests batch together."""
-        if morphemes and self.config.no_morphemes:
+        if self.config.no_morphemes and overrides.setdefault("morphemes", False):
             raise InputError("this gateway has no morphemes: it was started with --no-morphemes")
-        options = Options(
-            scheme=self.manifest.schemes[self.manifest.scheme_index(scheme or None)].name,
-            decoder=cast(Decoder, decoder or "dual"),
-            trees=trees is not False,
-            entities=entities is not False,
-            morphemes=morphemes is not False and not self.config.no_morphemes,
-        )
-        return options, Options(split=cast(Split, split or "auto")).split
+        options = Options(**{name: value for name, value in overrides.items() if value != ""})
+        scheme = self.manifest.schemes[self.manifest.scheme_index(options.scheme)]
+        return replace(options, scheme=scheme.name, split="none"), options.split
 
     def _sentences(self, request: Request, split: Split) -> Iterator[tuple[int, Span]]:
         if request.kind == "sentences":
             return enumerate(map(Span, request.items))
         if request.kind == "words":
             return enumerate(Span.from_words(*item) for item in request.items)
-        splitter = self._engine.pipeline.splitter
+        splitter = self.pipeline.splitter
         return ((item, span) for item, text in enumerate(request.items) for span in splitter.split(text, split))
 
 

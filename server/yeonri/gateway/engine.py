@@ -19,14 +19,16 @@ from yeonri.model.ragged import Ragged
 from yeonri.options import DECODERS, MAX_WORDS, Options
 from yeonri.pipeline import Pipeline
 
-WARM_UP = "연리지는 뿌리가 다른 두 나무가 하나로 자란 것이다. 어제 서울에서 봤어요 정말 신기했어요"
+WARM_UP = (
+    "연리지는 뿌리가 다른 두 나무가 하나로 자란 것이다. 어제 서울에서 봤어요 정말 신기했어요. 가격이싸고품질이좋아요"
+)
 _SLOTS = [0, *(next(width for width in WIDTHS if width > words) for words in range(1, MAX_WORDS + 1))]
 """For each number of words, the width of the bucket that holds them and the root."""
 
 
 def load_pipeline(config: Config) -> Pipeline:
     """Everything that workers share: the model, Kiwi and the compiled code. It starts no thread, so we may fork."""
-    pipeline = Pipeline(Model.open(config.model), user_dictionary=config.user_dictionary)
+    pipeline = Pipeline(Model.open(config.model), analyser=config.analyser, user_dictionary=config.user_dictionary)
     _warm_up(pipeline, config, lambda features: _blank_scores(pipeline.model.manifest, features))
     return pipeline
 

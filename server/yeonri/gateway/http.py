@@ -13,7 +13,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 
 from yeonri.errors import InputError
 from yeonri.gateway import metrics
-from yeonri.gateway.bodies import read_body
+from yeonri.gateway.bodies import description, read_body
 from yeonri.gateway.config import Config
 from yeonri.gateway.core import Gateway, record
 from yeonri.gateway.failures import Failure, failure_of
@@ -73,7 +73,9 @@ class HttpPort:
             self._gateway.authenticate(request.headers.get("Authorization", ""))
             order = read_body(await self._body(request))
             job = self._gateway.job(order.request)
-            response = _response(order.join(await self._gateway.call(job)), order.content_type)
+            answer = order.join(await self._gateway.call(job))
+            response = _response(answer.body, answer.content_type)
+            response.headers.update(answer.headers)
             outcome = "ok"
         except web.HTTPRequestEntityTooLarge:
             outcome = "invalid"
@@ -97,7 +99,7 @@ class HttpPort:
             raise Failure("invalid", "the body is broken, or took too long to arrive") from None
 
     async def _model(self, _: web.Request) -> web.Response:
-        return _response(orjson.dumps(self._gateway.describe()), "application/json")
+        return _response(orjson.dumps(description(self._gateway.describe())), "application/json")
 
     async def _live(self, _: web.Request) -> web.Response:
         return _response(b"live\n", "text/plain")

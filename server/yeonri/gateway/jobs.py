@@ -14,8 +14,8 @@ from yeonri.options import Options
 REQUEST_WORK = 64
 ITEM_WORK = 8
 """What a request and an item cost beyond their characters, so that empty ones are not free."""
-MORPHEME_WORK = 3
-"""A character costs this many times as much with morphemes."""
+MORPHEME_WORK = {"kiwi": 3, "fast": 2}
+"""A character costs this many times as much with morphemes, by analyser."""
 
 
 class Piece(NamedTuple):
@@ -31,7 +31,7 @@ class Piece(NamedTuple):
 
 @dataclass(slots=True)
 class Request:
-    """What a transport hands over. Empty and None stand for the defaults."""
+    """What a transport hands over."""
 
     kind: Literal["documents", "sentences", "words"]
     items: Sequence[Any]
@@ -39,12 +39,8 @@ class Request:
     characters: int
     render: Callable[[Piece], Any]
     """Puts a piece in the transport's form. It runs on the batch's thread."""
-    scheme: str = ""
-    decoder: str = ""
-    split: str = ""
-    trees: bool | None = None
-    entities: bool | None = None
-    morphemes: bool | None = None
+    overrides: dict[str, Any] = field(default_factory=dict)
+    """The `Options` that the caller named. Empty ones stand for the defaults."""
     whole: bool = False
     """Whether all its sentences must be in one piece."""
 
@@ -67,12 +63,18 @@ class Job:
     """One batch thread at a time may `take` from it. Everything else happens on the event loop."""
 
     def __init__(
-        self, request: Request, options: Options, sentences: Iterator[tuple[int, Span]], timeout: float | None
+        self,
+        request: Request,
+        options: Options,
+        sentences: Iterator[tuple[int, Span]],
+        cost: int,
+        timeout: float | None,
     ) -> None:
+        """`cost` is the work in each of its characters."""
         self.options = options
         self.render, self.whole = request.render, request.whole
         self.size = request.characters + ITEM_WORK * len(request.items)
-        self.work = self.size * (MORPHEME_WORK if options.morphemes else 1) + REQUEST_WORK
+        self.work = self.size * cost + REQUEST_WORK
         self.arrived = time.monotonic()
         self.deadline = math.inf if timeout is None else self.arrived + timeout
         self.future: asyncio.Future[list[Any] | Failure] = asyncio.get_running_loop().create_future()

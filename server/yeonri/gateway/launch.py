@@ -27,6 +27,11 @@ def launch(config: Config) -> None:
     with ExitStack() as stack:
         _exit_at_once_on_signals(stack)
         config = _reserve(config, stack)
+        if not (ip_address(config.host).is_loopback or config.api_keys or config.tls_client_ca or config.no_api_key):
+            raise InputError(
+                f"anyone who can reach {config.host} could parse: give keys with --api-key-file or YEONRI_API_KEY, "
+                "or say that you mean it with --no-api-key (YEONRI_NO_API_KEY=1)"
+            )
         os.environ.pop("PROMETHEUS_MULTIPROC_DIR", None)
         if config.workers > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(tempfile.TemporaryDirectory(prefix="yeonri-"))
@@ -38,8 +43,6 @@ def launch(config: Config) -> None:
         from yeonri.gateway.worker import run_worker
 
         tls_context(config)  # bad files are reported before the wait
-        if not (ip_address(config.host).is_loopback or config.api_keys or config.tls_client_ca):
-            log.warning("anyone who can reach this address can parse: see --api-key-file and --tls-client-ca")
         log.info("warming up")
         pipeline = load_pipeline(config)
         for port in _ports(config).values():

@@ -35,7 +35,7 @@ class ParserService:
 
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
-        self._labels = wire.label_tables(gateway.manifest)
+        self._labels = wire.label_tables(gateway.pipeline)
 
     async def parse(self, data: bytes, context: Context) -> bytes:
         job, outcome = None, "cancelled"

@@ -11,8 +11,9 @@ from google.protobuf.message import DecodeError
 
 from yeonri.errors import InputError
 from yeonri.gateway.jobs import Piece, Request
-from yeonri.layers import COLUMNS
-from yeonri.model import Manifest
+from yeonri.layers import COLUMNS, LAYER_NAMES
+from yeonri.options import CHOICES
+from yeonri.pipeline import Pipeline
 from yeonri.v1 import parser_pb2 as pb
 
 MAX_ID_CHARACTERS = 1024
@@ -37,10 +38,8 @@ def request_of(message: pb.ParseRequest) -> Request:
     else:
         texts = (documents or sentences)[:]
         request = Request("documents" if documents else "sentences", texts, sum(map(len, texts)), render)
-    request.scheme, request.decoder, request.split = message.scheme, message.decoder, message.split
-    request.trees = message.trees if message.HasField("trees") else None
-    request.entities = message.entities if message.HasField("entities") else None
-    request.morphemes = message.morphemes if message.HasField("morphemes") else None
+    request.overrides = {name: value for name, _, _ in CHOICES if (value := getattr(message, name))}
+    request.overrides |= {name: getattr(message, name) for name in LAYER_NAMES if message.HasField(name)}
     return request
 
 
@@ -60,16 +59,16 @@ class _Words(Sequence[Any]):
         return forms, spaces or [True] * len(forms)
 
 
-def label_tables(manifest: Manifest) -> dict[str | None, bytes]:
+def label_tables(pipeline: Pipeline) -> dict[str | None, bytes]:
     """For each scheme, the part of a reply that never changes."""
     return {
         scheme.name: pb.ParseResponse(
             scheme=scheme.name,
             relation_names=scheme.relations,
             upos_names=scheme.upos,
-            entity_names=manifest.entity_labels,
+            entity_names=pipeline.entity_names,
         ).SerializeToString()
-        for scheme in manifest.schemes
+        for scheme in pipeline.model.manifest.schemes
     }
 
 
