@@ -1,24 +1,26 @@
 """The gateway's side of Triton, against real servers."""
 
-import asyncio
 import contextlib
-import functools
 import shutil
 import signal
 import socket
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import grpc
 import numpy as np
 import psutil
 import pytest
 
-from support.gateway import certificates
+from support.gateway import certificates, wait_for
 from support.tools import ROOT
 from support.triton import Triton, free_ports, twin_model
 from yeonri.columns import Span
-from yeonri.encoders import open_encoder
+from yeonri.encoders import EncoderUnavailable, open_encoder
+from yeonri.encoders.triton import TritonSettings, TritonTls
 from yeonri.encoders.triton import replica as triton_replica
-from yeonri.encoders.triton.encoder import TritonEncoder, TritonTls, TritonUnavailable
 from yeonri.encoders.triton.model_repository import write_repository
 from yeonri.errors import InputError
 from yeonri.model import Model
@@ -71,39 +73,31 @@ def triton():
         yield server
 
 
-@contextlib.asynccontextmanager
-async def connected(*targets, model=None, tls=None):
+@pytest.fixture
+def pool():
+    with ThreadPoolExecutor(16) as threads:
+        yield threads
+
+
+@contextlib.contextmanager
+def connected(*targets, model=None, tls=None, timeout=3600):
     errors = []
-    encoder = TritonEncoder(Model.open(model), targets, tls=tls, on_error=errors.append)
-    encoder.errors = errors
-    try:
-        await encoder.start()
+    with contextlib.closing(
+        open_encoder(Model.open(model), TritonSettings(targets, timeout, tls, errors.append))
+    ) as encoder:
+        encoder.errors = errors
         yield encoder
-    finally:
-        await encoder.close()
 
 
-async def until(condition):
-    async with asyncio.timeout(90):
-        while not condition():
-            await asyncio.sleep(0.05)
+def encode(encoder, features, seconds=120):
+    [scores] = encoder.encode([features], time.monotonic() + seconds)
+    return scores
 
 
-async def until_used(server, encoder, features):
+def until_used(server, encoder, features):
     """Send batches until the server has answered more of them than the one handshake explains."""
     before = server.metric(CALLS)
-    async with asyncio.timeout(90):
-        while server.metric(CALLS) < before + 5:
-            await asyncio.gather(*(encoder.encode(features) for _ in range(4)))
-
-
-def soon(seconds=0.5):
-    return time.monotonic() + seconds
-
-
-def run(test):
-    """Run an async test on its own loop, keeping the signature that pytest reads."""
-    return functools.wraps(test)(lambda **fixtures: asyncio.run(test(**fixtures)))
+    wait_for(lambda: encoder.encode([features] * 4) and server.metric(CALLS) >= before + 5)
 
 
 def mapped_files(server):
@@ -117,47 +111,43 @@ def repository_with(folder, code):
     return folder
 
 
-@run
-async def test_results_equal_those_in_process(triton, pipeline, local):
+def test_results_equal_those_in_process(triton, pipeline, local):
     spans = [Span(text) for text in [*TEXTS, " ", "가 " * MAX_WORDS]]
-    async with connected(triton.address) as encoder:
+    with connected(triton.address) as encoder:
         assert encoder.ready
         for scheme in pipeline.model.manifest.schemes:
             options = Options(scheme.name, morphemes=False)
             prepared = pipeline.prepare(spans, options)
-            scores = await encoder.encode(prepared.batches[0])
+            scores = encode(encoder, prepared.batches[0])
             assert pipeline.decode(prepared, [scores]) == pipeline.run(spans, options, local)
         assert encoder.errors == []
 
 
-@run
-async def test_calls_are_batched_and_each_gets_its_own_rows(triton, features, is_right):
+def test_calls_are_batched_and_each_gets_its_own_rows(triton, features, is_right, pool):
     random = np.random.default_rng(0)
     batches = [features.take(random.integers(len(features), size=random.integers(1, 30))) for _ in range(60)]
     calls, runs = triton.metric(CALLS), triton.metric("nv_inference_exec_count")
-    async with connected(triton.address) as encoder:
-        assert all(map(is_right, batches, await asyncio.gather(*map(encoder.encode, batches))))
-        await until(lambda: triton.metric(CALLS) - calls > len(batches))
+    with connected(triton.address) as encoder:
+        assert all(map(is_right, batches, pool.map(lambda batch: encode(encoder, batch), batches)))
+        wait_for(lambda: triton.metric(CALLS) - calls > len(batches))
     assert triton.metric("nv_inference_exec_count") - runs < len(batches)
 
 
-@run
-async def test_a_reply_may_be_far_over_grpcs_default_limit(triton, features, is_right):
+def test_a_reply_may_be_far_over_grpcs_default_limit(triton, features, is_right):
     batch = features.take(np.full(1500, len(features) - 1))
-    async with connected(triton.address) as encoder:
-        scores = await encoder.encode(batch)
+    with connected(triton.address) as encoder:
+        scores = encode(encoder, batch)
     assert sum(table.nbytes for table in scores.tables.values()) > 2**22 and is_right(batch, scores)
 
 
-@run
-async def test_a_bad_call_fails_alone(triton, features, is_right):
+def test_a_bad_call_fails_alone(triton, features, is_right, pool):
     bad = type(features)(
         {name: np.full_like(table, 2**30) for name, table in features.tables.items()}, features.offsets
     )
-    async with connected(triton.address) as encoder:
-        results = await asyncio.gather(*map(encoder.encode, [features] * 6 + [bad, features]), return_exceptions=True)
-        assert isinstance(results.pop(6), TritonUnavailable)
-        assert all(is_right(features, scores) for scores in results)
+    with connected(triton.address) as encoder:
+        calls = [pool.submit(encode, encoder, batch) for batch in [features] * 6 + [bad, features]]
+        assert isinstance(calls.pop(6).exception(), EncoderUnavailable)
+        assert all(is_right(features, call.result()) for call in calls)
         assert encoder.ready and encoder.errors == ["failed"] * 3
 
 
@@ -167,53 +157,83 @@ def test_the_served_model_loads_neither_numba_nor_kiwi(triton):
     assert not [path for path in mapped if any(name in path for name in ("numba", "kiwi", "torch"))]
 
 
-@run
-async def test_without_triton_it_is_unready_and_gives_up_at_the_deadline(pipeline, features):
+def test_without_triton_it_is_unready_and_gives_up_at_the_deadline(pipeline, features, pool):
     [port] = free_ports(1)
-    async with connected(f"127.0.0.1:{port}") as encoder:
+    with connected(f"127.0.0.1:{port}") as encoder:
         assert not encoder.ready
         empty = pipeline.prepare([Span(" ")], OPTIONS)
-        assert pipeline.decode(empty, await encoder.encode(empty.features)).errors
-        deadline = soon()
-        with pytest.raises(TritonUnavailable, match=f"127.0.0.1:{port}"):
-            await encoder.encode(features, deadline)
+        assert pipeline.decode(empty, encoder.encode(empty.batches)).errors
+        deadline = time.monotonic() + 0.5
+        with pytest.raises(EncoderUnavailable, match=f"127.0.0.1:{port}"):
+            encoder.encode([features], deadline)
         assert time.monotonic() >= deadline and encoder.errors == ["unavailable"]
-        waiting = asyncio.create_task(encoder.encode(features, soon(3600)))
-        await asyncio.sleep(0)
-    with pytest.raises(TritonUnavailable):
-        await waiting
+        waiting = pool.submit(encode, encoder, features, 3600)
+        wait_for(waiting.running)
+    with pytest.raises(EncoderUnavailable):
+        waiting.result(60)
+    wait_for(lambda: "triton" not in [thread.name for thread in threading.enumerate()])
 
 
-@run
-async def test_batches_wait_out_a_restart(features, is_right):
+def test_the_timeout_ends_a_call_whose_deadline_is_far_off(features):
+    with connected(f"127.0.0.1:{free_ports(1)[0]}", timeout=0.2) as encoder, pytest.raises(EncoderUnavailable):
+        encoder.encode([features], float("inf"))
+
+
+def test_closing_ends_the_calls_in_flight(features, pool):
     with Triton() as server:
-        async with connected(server.address) as encoder:
+        with connected(server.address) as encoder:
             server.signal(signal.SIGSTOP)
-            batches = [asyncio.create_task(encoder.encode(features, soon(300))) for _ in range(8)]
-            await asyncio.sleep(0.2)
-            server.kill()
-            await until(lambda: not encoder.ready)
-            await asyncio.to_thread(server.start)
-            assert all(is_right(features, scores) for scores in await asyncio.gather(*batches))
-            assert encoder.ready and "unavailable" in encoder.errors
+            call = pool.submit(encode, encoder, features, 3600)
+            wait_for(encoder._load.total)
+        assert isinstance(call.exception(20), EncoderUnavailable) and not encoder.ready
 
 
-@run
-async def test_a_frozen_replica_loses_its_calls_to_another(triton, features, is_right, monkeypatch):
+def test_tritons_spans_join_the_callers_trace(features):
+    class Collector(BaseHTTPRequestHandler):
+        def do_POST(self):
+            received.append(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(200)
+            self.end_headers()
+
+    received, trace_id = [], "4bf92f3577b34da6a3ce929d0e0e4736"
+    with ThreadingHTTPServer(("127.0.0.1", 0), Collector) as collector:
+        threading.Thread(target=collector.serve_forever, daemon=True).start()
+        settings = ["mode=opentelemetry", "level=TIMESTAMPS", "rate=0", "opentelemetry,bsp_schedule_delay=100"]
+        settings.append(f"opentelemetry,url=http://127.0.0.1:{collector.server_port}/v1/traces")
+        with (
+            Triton(arguments=[f"--trace-config={each}" for each in settings]) as server,
+            connected(server.address) as encoder,
+        ):
+            encoder.encode([features], trace={"traceparent": f"00-{trace_id}-00f067aa0ba902b7-01"})
+            wait_for(lambda: any(trace_id.encode() in body or bytes.fromhex(trace_id) in body for body in received), 30)
+        collector.shutdown()
+
+
+def test_batches_wait_out_a_restart(features, is_right, pool):
+    with Triton() as server, connected(server.address) as encoder:
+        server.signal(signal.SIGSTOP)
+        batches = [pool.submit(encode, encoder, features, 300) for _ in range(8)]
+        time.sleep(0.2)
+        server.kill()
+        wait_for(lambda: not encoder.ready)
+        server.start()
+        assert all(is_right(features, batch.result()) for batch in batches)
+        assert encoder.ready and "unavailable" in encoder.errors
+
+
+def test_a_frozen_replica_loses_its_calls_to_another(triton, features, is_right, pool, monkeypatch):
     monkeypatch.setattr(triton_replica, "CALL_SECONDS", 3600)
-    with Triton() as frozen:
-        async with connected(frozen.address, triton.address) as encoder:
-            await until_used(frozen, encoder, features)
-            await until_used(triton, encoder, features)
-            frozen.signal(signal.SIGSTOP)
-            results = await asyncio.gather(*(encoder.encode(features, soon(120)) for _ in range(8)))
-            assert all(is_right(features, scores) for scores in results) and "timeout" in encoder.errors
-            await asyncio.to_thread(frozen.restart)  # thawing it would sometimes crash its Python backend
-            await until_used(frozen, encoder, features)
+    with Triton() as frozen, connected(frozen.address, triton.address) as encoder:
+        until_used(frozen, encoder, features)
+        until_used(triton, encoder, features)
+        frozen.signal(signal.SIGSTOP)
+        results = list(pool.map(lambda batch: encode(encoder, batch), [features] * 8))
+        assert all(is_right(features, scores) for scores in results) and "timeout" in encoder.errors
+        frozen.restart()  # thawing it would sometimes crash its Python backend
+        until_used(frozen, encoder, features)
 
 
-@run
-async def test_replicas_follow_dns(triton, features, monkeypatch):
+def test_replicas_follow_dns(triton, features, monkeypatch):
     hosts, resolve = [], socket.getaddrinfo
 
     def getaddrinfo(host, *arguments, **options):
@@ -223,63 +243,57 @@ async def test_replicas_follow_dns(triton, features, monkeypatch):
         return [entry for name in names for entry in resolve(name, *arguments, **options)]
 
     monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
-    monkeypatch.setattr("yeonri.encoders.triton.encoder.RESOLVE_SECONDS", 0.05)
-    with Triton(host="127.0.0.2", port=triton.port) as second:
-        async with connected(f"triton.test:{triton.port}") as encoder:
-            assert not encoder.ready and encoder.errors == ["dns"]
-            hosts.append(triton.host)
-            await until_used(triton, encoder, features)
-            hosts.append(second.host)
-            await until_used(second, encoder, features)
+    monkeypatch.setattr("yeonri.encoders.triton.client.RESOLVE_SECONDS", 0.05)
+    with Triton(host="127.0.0.2", port=triton.port) as second, connected(f"triton.test:{triton.port}") as encoder:
+        assert not encoder.ready and encoder.errors == ["dns"]
+        hosts.append(triton.host)
+        until_used(triton, encoder, features)
+        hosts.append(second.host)
+        until_used(second, encoder, features)
 
-            hosts.remove(triton.host)
-            await until(lambda: triton.address not in encoder._replicas)
-            hosts.clear()  # DNS fails: the last answer stands
-            await until(lambda: encoder.errors == ["dns", "dns"])
-            calls = triton.metric(CALLS)
-            await until_used(second, encoder, features)
-            assert triton.metric(CALLS) == calls
+        hosts.remove(triton.host)
+        wait_for(lambda: triton.address not in encoder._replicas)
+        hosts.clear()  # DNS fails: the last answer stands
+        wait_for(lambda: encoder.errors == ["dns", "dns"])
+        calls = triton.metric(CALLS)
+        until_used(second, encoder, features)
+        assert triton.metric(CALLS) == calls
 
 
-@run
-async def test_another_model_is_never_used(triton, features, tmp_path):
-    async with connected(triton.address, model=twin_model(tmp_path / "twin")) as encoder:
+def test_another_model_is_never_used(triton, features, tmp_path):
+    with connected(triton.address, model=twin_model(tmp_path / "twin")) as encoder:
         assert not encoder.ready and encoder.errors == ["wrong_model"]
-        with pytest.raises(TritonUnavailable, match="another model"):
-            await encoder.encode(features, soon())
+        with pytest.raises(EncoderUnavailable, match="another model"):
+            encode(encoder, features, 0.5)
 
 
-@run
-async def test_a_model_swapped_between_checks_is_caught_by_the_call(features, tmp_path, monkeypatch):
-    with Triton() as server:
-        async with connected(server.address) as encoder:
-            [replica] = encoder._replicas.values()
-            monkeypatch.setattr(replica, "check", lambda: asyncio.sleep(0))
-            await asyncio.sleep(0.1)
-            server.export(twin_model(tmp_path / "twin"))
-            await asyncio.to_thread(server.restart)
-            await replica._channel.channel_ready()
-            assert encoder.ready
-            with pytest.raises(TritonUnavailable, match="another model"):
-                await encoder.encode(features, soon(3))
-            assert not encoder.ready and encoder.errors == ["wrong_model"]
+def test_a_model_swapped_between_checks_is_caught_by_the_call(features, tmp_path, monkeypatch):
+    with Triton() as server, connected(server.address) as encoder:
+        [replica] = encoder._replicas.values()
+        monkeypatch.setattr(replica, "check", lambda: None)
+        time.sleep(0.1)
+        server.export(twin_model(tmp_path / "twin"))
+        server.restart()
+        grpc.channel_ready_future(replica._channel).result(60)
+        assert encoder.ready
+        with pytest.raises(EncoderUnavailable, match="another model"):
+            encode(encoder, features, 3)
+        assert not encoder.ready and encoder.errors == ["wrong_model"]
 
 
-@run
-async def test_each_gateway_pins_its_own_version(features, is_right, tmp_path):
+def test_each_gateway_pins_its_own_version(features, is_right, tmp_path):
     twin = twin_model(tmp_path / "twin")
     old, new = write_repository(Model.open(), tmp_path / "a", instances=1), tmp_path / "b"
     shutil.move(write_repository(Model.open(twin), new) / "1", old / "2")
     with Triton(repository=old.parent) as server:
         for model, version in ((None, 1), (twin, 2)):
-            async with connected(server.address, model=model) as encoder:
-                assert is_right(features, await encoder.encode(features))
+            with connected(server.address, model=model) as encoder:
+                assert is_right(features, encode(encoder, features))
                 assert [replica.version for replica in encoder._replicas.values()] == [str(version)]
                 assert encoder.errors == []
 
 
-@run
-async def test_the_cuda_encoders_code_runs_in_tritons_python(features, local, tmp_path):
+def test_the_cuda_encoders_code_runs_in_tritons_python(features, local, tmp_path):
     """On the CPU, but with that Python's NumPy 1.26 and through its tensors."""
     pytest.importorskip("torch")
     code = """
@@ -288,28 +302,25 @@ from yeonri.encoders.cuda import CudaEncoder, load_network
 triton_backend.open_encoder = lambda model, device: CudaEncoder(load_network(model), model.manifest)
 """
     with Triton(repository=repository_with(tmp_path, code)) as server:
-        async with connected(server.address) as encoder:
-            scores = await encoder.encode(features)
+        with connected(server.address) as encoder:
+            scores = encode(encoder, features)
         assert not [path for path in mapped_files(server) if "numba" in path or "kiwi" in path]
     [expected] = local.encode([features])
     assert np.corrcoef(scores.tables["features"].ravel(), expected.tables["features"].ravel())[0, 1] > 0.98
 
 
-@run
-async def test_a_short_reply_is_refused(features, tmp_path):
+def test_a_short_reply_is_refused(features, tmp_path):
     code = """
 respond = TritonPythonModel._response
 TritonPythonModel._response = lambda self, scores: respond(self, scores.cut(0, max(len(scores) - 1, 0)))
 """
-    with Triton(repository=repository_with(tmp_path, code)) as server:
-        async with connected(server.address) as encoder:
-            with pytest.raises(TritonUnavailable, match="bytes instead of"):
-                await encoder.encode(features, soon(3))
-            assert "bad_reply" in encoder.errors
+    with Triton(repository=repository_with(tmp_path, code)) as server, connected(server.address) as encoder:
+        with pytest.raises(EncoderUnavailable, match="bytes instead of"):
+            encode(encoder, features, 3)
+        assert "bad_reply" in encoder.errors
 
 
-@run
-async def test_a_server_whose_encoder_breaks_for_good_stops(triton, features, is_right, tmp_path):
+def test_a_server_whose_encoder_breaks_for_good_stops(triton, features, is_right, tmp_path):
     code = """
 from yeonri.encoders.onnx import OnnxEncoder
 encode = OnnxEncoder.encode
@@ -320,15 +331,13 @@ def encode_once(self, batches):
 
 OnnxEncoder.encode = encode_once
 """
-    with Triton(repository=repository_with(tmp_path, code)) as server:
-        async with connected(server.address, triton.address) as encoder, asyncio.timeout(90):
-            while server.running:
-                assert is_right(features, await encoder.encode(features))
-                await asyncio.sleep(0.05)
+    repository = repository_with(tmp_path, code)
+    with Triton(repository=repository) as server, connected(server.address, triton.address) as encoder:
+        wait_for(lambda: not (is_right(features, encode(encoder, features)) and server.running))
+        assert not server.running and is_right(features, encode(encoder, features))
 
 
-@run
-async def test_mutual_tls(features, is_right, tmp_path, monkeypatch):
+def test_mutual_tls(features, is_right, tmp_path, monkeypatch):
     ca, client = certificates(tmp_path) / "ca.pem", (tmp_path / "client.pem", tmp_path / "client.key")
     arguments = [f"--grpc-server-cert={tmp_path / 'server.pem'}", f"--grpc-server-key={tmp_path / 'server.key'}"]
     arguments += ["--grpc-use-ssl=true", "--grpc-use-ssl-mutual=true", f"--grpc-root-cert={ca}"]
@@ -336,8 +345,8 @@ async def test_mutual_tls(features, is_right, tmp_path, monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", lambda _, *rest, **options: resolve("127.0.0.2", *rest, **options))
     with Triton(host="127.0.0.2", arguments=arguments) as server:
         target, mutual = f"localhost:{server.port}", TritonTls(ca, *client)
-        async with connected(target, tls=mutual) as encoder:
-            assert is_right(features, await encoder.encode(features))
+        with connected(target, tls=mutual) as encoder:
+            assert is_right(features, encode(encoder, features))
         refused = [
             (target, None),
             (target, TritonTls(ca)),
@@ -345,18 +354,18 @@ async def test_mutual_tls(features, is_right, tmp_path, monkeypatch):
             (server.address, mutual),
         ]
         for address, tls in refused:
-            async with connected(address, tls=tls) as encoder:
+            with connected(address, tls=tls) as encoder:
                 assert not encoder.ready
 
 
 @pytest.mark.parametrize("target", ["", "triton", ":8001", "a:b", "a:99999", "http://a:8001", "a:8001/v2", "a..b:1"])
 def test_a_bad_address_is_named(target):
     with pytest.raises(InputError, match="HOST:PORT"):
-        TritonEncoder(Model.open(), [target])
+        open_encoder(Model.open(), TritonSettings([target]))
 
 
 def test_bad_tls_files_are_named(tmp_path):
     with pytest.raises(InputError, match=r"absent\.pem"):
-        TritonTls(tmp_path / "absent.pem").credentials()
+        open_encoder(Model.open(), TritonSettings(["127.0.0.1:1"], tls=TritonTls(tmp_path / "absent.pem")))
     with pytest.raises(InputError, match="its key"):
-        TritonTls(None, tmp_path / "cert.pem").credentials()
+        open_encoder(Model.open(), TritonSettings(["127.0.0.1:1"], tls=TritonTls(None, tmp_path / "cert.pem")))

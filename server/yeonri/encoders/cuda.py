@@ -46,11 +46,12 @@ class CudaEncoder(EagerEncoder):
         self._lock = threading.Lock()
         self._buckets = {width: [self._bucket(width, rows) for rows in WORD_ROWS if rows >= width] for width in WIDTHS}
         if self._on_gpu:
-            pool = torch.cuda.graph_pool_handle()
+            # Left to itself, torch captures every graph of a process on one stream, which is the first GPU's.
+            pool, stream = torch.cuda.graph_pool_handle(), torch.cuda.Stream(self.device)
             with torch.cuda.device(self.device):
                 for width in reversed(WIDTHS):  # largest first, so that the rest fit in its memory
                     for bucket in reversed(self._buckets[width]):
-                        self._capture(bucket, pool)
+                        self._capture(bucket, pool, stream)
 
     def _bucket(self, width: int, rows: int) -> Bucket:
         grid = min(4 * rows, MOST_CELLS) // width, width
@@ -68,10 +69,10 @@ class CudaEncoder(EagerEncoder):
         )
 
     @torch.inference_mode()
-    def _capture(self, bucket: Bucket, pool: torch.cuda._POOL_HANDLE) -> None:
+    def _capture(self, bucket: Bucket, pool: "torch.cuda._POOL_HANDLE", stream: torch.cuda.Stream) -> None:
         self._compute_staged(bucket)  # libraries choose their kernels on a first call, which cannot be captured
         bucket.graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(bucket.graph, pool, capture_error_mode="thread_local"):
+        with torch.cuda.graph(bucket.graph, pool, stream=stream, capture_error_mode="thread_local"):
             bucket.outputs = self._compute_staged(bucket)
 
     @torch.inference_mode()
@@ -82,7 +83,8 @@ class CudaEncoder(EagerEncoder):
                 return super()._run(features, width)
             bucket.fill(features)
             if bucket.graph:
-                bucket.graph.replay()
+                with torch.cuda.device(self.device):
+                    bucket.graph.replay()
             outputs = bucket.outputs or self._compute_staged(bucket)
             # A copy that does not block lands in pinned memory from torch's pool, which the arrays then own.
             copies = {
@@ -96,5 +98,7 @@ class CudaEncoder(EagerEncoder):
 def open_cuda(model: Model, device: str) -> EagerEncoder:
     if not torch.cuda.is_available():
         raise InputError("torch sees no CUDA device: use the device `cpu`, or install a CUDA build of torch")
+    if (index := torch.device(device).index or 0) >= (count := torch.cuda.device_count()):
+        raise InputError(f"there is no cuda:{index}: torch sees cuda:0 to cuda:{count - 1}")
     network = load_network(model).to(device, torch.float16)
     return (CudaEncoder if network.capturable else EagerEncoder)(network, model.manifest)

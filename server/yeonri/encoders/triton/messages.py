@@ -1,17 +1,25 @@
-"""Triton's inference request and reply as bytes, with as few copies of the scores as possible."""
+"""Triton's inference request and reply as bytes."""
 
 import math
-from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from google.protobuf.message import DecodeError
 
 from yeonri.encoders import output_offsets
-from yeonri.encoders.triton.tensors import HASH, MODEL_NAME, datatype, digest, input_shapes, output_shapes, to_tensors
+from yeonri.encoders.triton.tensors import (
+    HASH,
+    MODEL_NAME,
+    datatype,
+    digest,
+    input_shapes,
+    no_sentences,
+    output_shapes,
+    to_tensors,
+)
 from yeonri.errors import YeonriError
 from yeonri.model import Manifest
 from yeonri.model.ragged import Ragged
-
-_LENGTH_DELIMITED = 2
 
 
 class Messages:
@@ -21,6 +29,7 @@ class Messages:
         except ModuleNotFoundError:
             raise YeonriError('Triton needs an extra: run pip install ".[triton]" in the clone') from None
         self.types = service_pb2
+        self.no_features, self.no_scores = no_sentences(input_shapes(manifest)), no_sentences(output_shapes(manifest))
         self._manifest = manifest
         self._datatypes = {name: datatype(dtype) for name, (dtype, _) in input_shapes(manifest).items()}
         self._outputs = {name: (np.dtype(dtype), shape) for name, (dtype, shape) in output_shapes(manifest).items()}
@@ -33,18 +42,19 @@ class Messages:
             request.raw_input_contents.append(tensor.tobytes())
         return request.SerializeToString()
 
+    def read(self, kind: str, reply: bytes) -> Any:
+        try:
+            return getattr(self.types, kind).FromString(reply)
+        except DecodeError:
+            raise ValueError(f"the reply is not a {kind}") from None
+
     def scores(self, reply: bytes, features: Ragged) -> Ragged:
         """Raises ValueError unless this model sent exactly the rows that `features` call for.
 
         The decoders index these tables without bounds checks.
         """
-        names, contents, schema = [], [], self.types.ModelInferResponse
-        for number, value in _fields(memoryview(reply)):
-            if number == schema.OUTPUTS_FIELD_NUMBER:
-                names.append(schema.InferOutputTensor.FromString(bytes(value)).name)
-            elif number == schema.RAW_OUTPUT_CONTENTS_FIELD_NUMBER:
-                contents.append(value)
-        tensors = dict(zip(names, contents, strict=False))
+        message = self.read("ModelInferResponse", reply)
+        tensors = dict(zip((output.name for output in message.outputs), message.raw_output_contents, strict=False))
         if tensors.get(HASH) != self._digest:
             raise ValueError("the reply lacks this model's hash (under NumPy 2, Triton 2.51 sends empty tensors)")
         offsets, tables = output_offsets(self._manifest, features), {}
@@ -53,29 +63,5 @@ class Messages:
             shape, content = (int(bounds[-1]), columns), tensors.get(name, b"")
             if len(content) != (size := math.prod(shape) * dtype.itemsize):
                 raise ValueError(f"output {name} has {len(content):,} bytes instead of {size:,}")
-            table = np.frombuffer(content, dtype).reshape(shape)
-            tables[name] = table if table.flags.aligned else table.copy()  # int8, the bulk, never needs it
+            tables[name] = np.frombuffer(content, dtype).reshape(shape)
         return Ragged(tables, offsets)
-
-
-def _fields(message: memoryview) -> Iterator[tuple[int, memoryview]]:
-    """The numbers and values of a reply's fields, as views. Protobuf's own parser would copy each twice."""
-    at = 0
-    while at < len(message):
-        key, at = _varint(message, at)
-        if key & 7 != _LENGTH_DELIMITED:
-            raise ValueError("the reply is not a ModelInferResponse")
-        size, at = _varint(message, at)
-        if at + size > len(message):
-            raise ValueError("the reply is cut short")
-        yield key >> 3, message[at : at + size]
-        at += size
-
-
-def _varint(message: memoryview, at: int) -> tuple[int, int]:
-    value = 0
-    for place, byte in enumerate(message[at : at + 10]):
-        value |= (byte & 127) << (7 * place)
-        if byte < 128:
-            return value, at + place + 1
-    raise ValueError("the reply is cut short")

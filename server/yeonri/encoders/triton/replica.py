@@ -1,12 +1,13 @@
 """One Triton server: its connection, its health, and the version on it that holds our model."""
 
-import asyncio
 import logging
+import threading
 from collections.abc import Callable
 from typing import Any
 
 import grpc
 
+from yeonri.encoders import Trace
 from yeonri.encoders.triton.messages import Messages
 from yeonri.encoders.triton.tensors import MODEL_NAME, WRONG_MODEL
 from yeonri.model.ragged import Ragged
@@ -43,20 +44,24 @@ class CallFailed(Exception):
         self.kind = kind
 
     @classmethod
-    def of(cls, error: grpc.aio.AioRpcError) -> "CallFailed":
-        detail = error.details() or error.code().name
-        return cls("wrong_model" if WRONG_MODEL in detail else _KINDS.get(error.code(), "failed"), detail)
+    def of(cls, error: grpc.RpcError) -> "CallFailed":
+        code = error.code()
+        detail = error.details() or code.name
+        # Triton itself refuses another model's shapes, as an invalid argument.
+        is_wrong = WRONG_MODEL in detail or code == grpc.StatusCode.INVALID_ARGUMENT
+        return cls("wrong_model" if is_wrong else _KINDS.get(code, "failed"), detail)
 
 
 class Replica:
+    """Any thread may call `encode` and `close`, and one calls `check`."""
+
     def __init__(
         self,
         address: str,
         host: str,
         credentials: grpc.ChannelCredentials | None,
         messages: Messages,
-        handshake: Ragged,
-        on_error: Callable[[str], None],
+        on_error: Callable[[str], object],
     ) -> None:
         """`host` is the name that `address` was found under, which the server's certificate must hold."""
         self.address = address
@@ -64,23 +69,16 @@ class Replica:
         """The pinned version. None while the server is down or serves another model."""
         self.failure: CallFailed | None = None
         """Why it is not pinned."""
-        self._messages, self._handshake, self._on_error = messages, handshake, on_error
-        self._doubted = False
-        self._calls: set[grpc.aio.UnaryUnaryCall] = set()
-        if credentials is None:
-            self._channel = grpc.aio.insecure_channel(address, _CHANNEL)
-        else:
-            self._channel = grpc.aio.secure_channel(address, credentials, [*_CHANNEL, ("grpc.default_authority", host)])
-        self._infer = self._channel.unary_unary(_SERVICE + "ModelInfer")
+        self._host, self._credentials, self._messages, self._on_error = host, credentials, messages, on_error
+        self._doubted = self._closed = False
+        self._lock = threading.Lock()
+        self._channel = self._connect()
 
-    @property
-    def load(self) -> int:
-        return len(self._calls)
-
-    async def encode(self, features: Ragged, seconds: float) -> Ragged:
-        assert self.version is not None
+    def encode(self, features: Ragged, seconds: float, trace: Trace | None) -> Ragged:
+        if (version := self.version) is None:  # since it was chosen
+            raise CallFailed("unavailable", str(self.failure))
         try:
-            return await self._call(features, self.version, min(seconds, CALL_SECONDS))
+            return self._infer(features, version, min(seconds, CALL_SECONDS), trace)
         except CallFailed as failure:
             if failure.kind in ("timeout", "failed"):  # the batch or its deadline may be at fault: let a check decide
                 self._doubted = True
@@ -89,73 +87,87 @@ class Replica:
             self._on_error(failure.kind)
             raise
 
-    async def check(self) -> None:
+    def check(self) -> None:
         """Pin or unpin. A healthy server is only asked whether it is ready, which does not wait in its queue."""
+        pinned = self.version
         try:
-            if self.version is None or self._doubted or not (await self._ask("ModelReady", self.version)).ready:
+            if pinned is None or self._doubted or not self._ask("ModelReady", pinned).ready:
                 self._doubted = False
-                version = await self._find_version()
-                if version != self.version:
+                version = self._find_version()
+                if version != pinned:
                     log.info("Triton at %s serves the model as version %s", self.address, version)
-                self.version, self.failure = version, None
-        except grpc.aio.AioRpcError as error:
-            self._fail_check(CallFailed.of(error))
-            if error.code() == grpc.StatusCode.DEADLINE_EXCEEDED:
-                for call in list(self._calls):
-                    call.cancel()
+                with self._lock:
+                    self.version, self.failure = version, None
         except CallFailed as failure:
-            self._fail_check(failure)
+            if self._is_news(failure):
+                self._on_error(failure.kind)
+            self._unpin(failure)
 
-    async def close(self) -> None:
-        self.version = None
-        await self._channel.close()
+    def close(self) -> None:
+        with self._lock:
+            self._closed, self.version = True, None
+        self._channel.close()
 
-    async def _ask(self, method: str, version: str = "") -> Any:
+    def _connect(self) -> grpc.Channel:
+        if self._credentials is None:
+            return grpc.insecure_channel(self.address, _CHANNEL)
+        return grpc.secure_channel(self.address, self._credentials, [*_CHANNEL, ("grpc.default_authority", self._host)])
+
+    def _abandon_calls(self) -> None:
+        """Closing their channel ends the calls that a lost server holds, and they go to another replica."""
+        with self._lock:
+            lost = self._channel
+            if not self._closed:
+                self._channel = self._connect()
+        lost.close()
+
+    def _call(self, method: str, request: bytes, seconds: float, trace: Trace | None = None) -> bytes:
+        try:
+            call = self._channel.unary_unary(_SERVICE + method)
+            return call(request, timeout=seconds, metadata=tuple(trace.items()) if trace else None)
+        except grpc.RpcError as error:
+            raise CallFailed.of(error) from None
+        except ValueError as error:  # the channel has just been closed
+            raise CallFailed("unavailable", str(error)) from None
+
+    def _ask(self, method: str, version: str = "") -> Any:
         request = getattr(self._messages.types, f"{method}Request")(name=MODEL_NAME, version=version)
-        reply = await self._channel.unary_unary(_SERVICE + method)(request.SerializeToString(), timeout=PROBE_SECONDS)
-        return getattr(self._messages.types, f"{method}Response").FromString(reply)
+        try:
+            reply = self._call(method, request.SerializeToString(), PROBE_SECONDS)
+        except CallFailed as failure:
+            if failure.kind == "timeout":
+                self._abandon_calls()
+            raise
+        try:
+            return self._messages.read(f"{method}Response", reply)
+        except ValueError as error:
+            raise CallFailed("bad_reply", str(error)) from None
 
-    async def _find_version(self) -> str:
+    def _find_version(self) -> str:
         """The newest version that accepts our content hash and answers with it."""
-        versions = (await self._ask("ModelMetadata")).versions
+        versions = filter(str.isdecimal, self._ask("ModelMetadata").versions)
         failure = CallFailed("unavailable", "no version of the model is loaded")
         for version in sorted(versions, key=int, reverse=True):
             try:
-                await self._call(self._handshake, version, CALL_SECONDS)
+                self._infer(self._messages.no_features, version, CALL_SECONDS)
                 return version
             except CallFailed as error:
                 failure = error
         raise failure
 
-    async def _call(self, features: Ragged, version: str, seconds: float) -> Ragged:
-        call = self._infer(self._messages.request(features, version), timeout=seconds)
-        self._calls.add(call)
+    def _infer(self, features: Ragged, version: str, seconds: float, trace: Trace | None = None) -> Ragged:
+        reply = self._call("ModelInfer", self._messages.request(features, version), seconds, trace)
         try:
-            return self._messages.scores(await call, features)
-        except grpc.aio.AioRpcError as error:
-            failure = CallFailed.of(error)
-            if error.code() == grpc.StatusCode.INVALID_ARGUMENT:  # Triton itself refuses another model's shapes
-                failure.kind = "wrong_model"
-            raise failure from None
+            return self._messages.scores(reply, features)
         except ValueError as error:
             raise CallFailed("bad_reply", str(error)) from None
-        except asyncio.CancelledError:
-            task = asyncio.current_task()
-            if task is None or task.cancelling():
-                raise
-            raise CallFailed("unavailable", "the server stopped answering") from None  # `check` or `close` did it
-        finally:
-            self._calls.discard(call)
 
     def _unpin(self, failure: CallFailed) -> None:
-        if self._is_news(failure):
-            log.warning("Triton at %s is not used (%s): %s", self.address, failure.kind, failure)
-        self.version, self.failure = None, CallFailed(failure.kind, str(failure))  # no traceback: it holds the batch
-
-    def _fail_check(self, failure: CallFailed) -> None:
-        if self._is_news(failure):
-            self._on_error(failure.kind)
-        self._unpin(failure)
+        with self._lock:
+            if self._is_news(failure):
+                log.warning("Triton at %s is not used (%s): %s", self.address, failure.kind, failure)
+            # A copy without the traceback, which holds the batch.
+            self.version, self.failure = None, CallFailed(failure.kind, str(failure))
 
     def _is_news(self, failure: CallFailed) -> bool:
-        return self.failure is None or self.failure.kind != failure.kind
+        return not self._closed and (self.failure is None or self.failure.kind != failure.kind)
