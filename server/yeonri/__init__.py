@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,9 @@ from yeonri.options import AnalyserName, Decoder, Options, Spacing, Split
 
 if TYPE_CHECKING:
     from yeonri.parser import Parser
+
+# ONNX Runtime reports to Microsoft unless this is set before its first import. Child processes inherit it.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
 __all__ = [

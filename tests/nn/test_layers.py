@@ -3,8 +3,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from yeonri.encoders.onnx import WIDTHS
-from yeonri.encoders.padding import grid_of
+from yeonri.encoders.padding import WIDTHS, grid_of
 
 torch = pytest.importorskip("torch")
 

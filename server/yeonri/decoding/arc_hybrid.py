@@ -7,7 +7,24 @@ a configuration is two integers and a beam shares its history. Cell 0 ends both 
 
 import numpy as np
 
-from yeonri.decoding.layout import FARTHEST, LEFT, NEAREST, RIGHT, SHIFT, SWAP, VIEW
+from yeonri.decoding.layout import (
+    AHEAD,
+    B0,
+    B0_LEFT,
+    BEHIND,
+    FARTHEST,
+    LEFT,
+    NEAREST,
+    RIGHT,
+    S0,
+    S0_LEFT,
+    S0_RIGHT,
+    S1,
+    S2,
+    SHIFT,
+    SWAP,
+    VIEW,
+)
 from yeonri.decoding.trees import Heads
 from yeonri.model.compiled import integer, step
 from yeonri.model.ragged import Array
@@ -72,11 +89,11 @@ def look(cells: Array, stack: int, buffer: int, views: Array, row: int) -> None:
     """Write what the classifier sees of a configuration into views[row]: see `layout.SLOTS`."""
     below = cells[stack, NEXT]
     s0, s1, b0 = cells[stack, WORD], cells[below, WORD], cells[buffer, WORD]
-    views[row, 0], views[row, 1], views[row, 2], views[row, 3] = s0, s1, cells[cells[below, NEXT], WORD], b0
-    views[row, 4], views[row, 5] = cells[stack, LEFT_CHILD], cells[stack, RIGHT_CHILD]
-    views[row, 6] = cells[buffer, LEFT_CHILD]
-    views[row, 7] = min(max(b0 - s0, NEAREST), FARTHEST) - NEAREST + 1 if s0 * b0 else 0
-    views[row, 8] = min(max(s0 - s1, NEAREST), FARTHEST) - NEAREST + 1 if s0 * s1 else 0
+    views[row, S0], views[row, S1], views[row, S2], views[row, B0] = s0, s1, cells[cells[below, NEXT], WORD], b0
+    views[row, S0_LEFT], views[row, S0_RIGHT] = cells[stack, LEFT_CHILD], cells[stack, RIGHT_CHILD]
+    views[row, B0_LEFT] = cells[buffer, LEFT_CHILD]
+    views[row, AHEAD] = min(max(b0 - s0, NEAREST), FARTHEST) - NEAREST + 1 if s0 * b0 else 0
+    views[row, BEHIND] = min(max(s0 - s1, NEAREST), FARTHEST) - NEAREST + 1 if s0 * s1 else 0
 
 
 @step

@@ -18,6 +18,8 @@ from yeonri.model.ragged import Array, Ragged
 from yeonri.options import Decoder
 
 GRAPH, TRANSITION, DUAL = range(3)
+HEAD, RELATION, UPOS = range(3)
+"""The rows of `labels`."""
 
 
 class BatchDecoder:
@@ -77,9 +79,9 @@ class BatchDecoder:
             rounds,
             converged,
         )
-        columns = {"heads": labels[0], "relations": labels[1], "confidences": confidences}
+        columns = {"heads": labels[HEAD], "relations": labels[RELATION], "confidences": confidences}
         if rules.upos:
-            columns["upos"] = labels[2]
+            columns["upos"] = labels[UPOS]
         if method == DUAL:
             columns |= {"agreed": agreed, "rounds": rounds, "converged": converged}
         return columns
@@ -132,13 +134,14 @@ def _decode_trees(
     rounds: Array,
     converged: Array,
 ) -> None:
+    """Fill the last five arrays. For 비가 온다, labels[HEAD] is [2, 0], and `confidences` has two values too."""
     first_row = first_arc = integer(0)
     for sentence in order:
         first = word_offsets[sentence]
         size = word_offsets[sentence + 1] - first + 1
         arc_scores = log_probabilities(arcs[first_arc:], size, head_final)
-        own = features[first_row : first_row + size]
-        parser = TransitionParser(own, transition_weights, head_final, projective)
+        word_features = features[first_row : first_row + size]
+        parser = TransitionParser(word_features, transition_weights, head_final, projective)
         heads = np.empty(size, np.int64)
         if method == DUAL:
             rounds[sentence], converged[sentence] = reconcile(arc_scores, parser, rule, heads, agreed[first:])
@@ -150,9 +153,9 @@ def _decode_trees(
                 for head in range(size):
                     penalties[word, head] = 0
             search(parser, penalties, rule.beam, rule.as_in_paper, heads)
-        label_arcs(own, relation_weights, root_relation, heads, labels[1, first:])
+        label_arcs(word_features, relation_weights, root_relation, heads, labels[RELATION, first:])
         for word in range(1, size):
-            labels[0, first + word - 1], labels[2, first + word - 1] = heads[word], upos[first_row + word, 0]
+            labels[HEAD, first + word - 1], labels[UPOS, first + word - 1] = heads[word], upos[first_row + word, 0]
             confidences[first + word - 1] = int(math.exp(arc_scores[word, heads[word]]) * 1000 + 0.5) / 1000
         first_row, first_arc = first_row + size, first_arc + size * size
 
@@ -161,6 +164,7 @@ def _decode_trees(
 def _decode_tags(
     emissions: Array, order: Array, unit_offsets: Array, transitions: Array, only_constraints: bool, tags: Array
 ) -> None:
+    """Fill `tags`. For the root and 서울에, with a place as type 1, they are [0, 3, 4, 0]."""
     first_row = integer(0)
     for sentence in order:
         first, count = unit_offsets[sentence], unit_offsets[sentence + 1] - unit_offsets[sentence]

@@ -43,6 +43,7 @@ def best_tree(arc_scores: Scores, projective: bool, heads: Heads) -> None:
     """Write the highest-scoring tree with a single root into `heads`.
 
     arc_scores[d, h] scores word h as the head of word d; index 0 is the root.
+    For 비가 온다, where 온다 is the root, the result is [0, 2, 0].
     """
     heads[0] = 0
     for word in range(1, len(heads)):

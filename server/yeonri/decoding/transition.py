@@ -16,7 +16,20 @@ from yeonri.decoding.arc_hybrid import (
     move,
     oracle,
 )
-from yeonri.decoding.layout import ACTIONS, DISTANCES, SLOTS, VIEW
+from yeonri.decoding.layout import (
+    ACTIONS,
+    AHEAD,
+    B0,
+    B0_LEFT,
+    BEHIND,
+    DISTANCES,
+    S0,
+    S0_LEFT,
+    S0_RIGHT,
+    S1,
+    S2,
+    VIEW,
+)
 from yeonri.decoding.trees import Heads, Scores
 from yeonri.model.compiled import integer, step
 from yeonri.model.ragged import Array
@@ -45,9 +58,9 @@ def _score_actions(features: Array, weights: Array, views: Array, row: int, lega
             scores[action] = 0
         return
     width, output = weights.shape[1], 2 * DISTANCES
-    s0, s1, s2, b0 = views[row, 0], views[row, 1], views[row, 2], views[row, 3]
-    s0_left, s0_right, b0_left = views[row, 4], views[row, 5], views[row, 6]
-    ahead, behind = views[row, SLOTS], DISTANCES + views[row, SLOTS + 1]
+    s0, s1, s2, b0 = views[row, S0], views[row, S1], views[row, S2], views[row, B0]
+    s0_left, s0_right, b0_left = views[row, S0_LEFT], views[row, S0_RIGHT], views[row, B0_LEFT]
+    ahead, behind = views[row, AHEAD], DISTANCES + views[row, BEHIND]
     shift = left = right = swap = np.float32(0)
     for unit in range(width):
         total = np.int32(features[s0, unit] + features[s1, width + unit] + features[s2, 2 * width + unit])

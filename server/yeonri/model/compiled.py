@@ -1,14 +1,12 @@
 """The one way that this package compiles a function."""
 
-import hashlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+
+from yeonri.model.kernel_cache import attach_cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -22,27 +20,11 @@ _SETTINGS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 
-# Numba checks a cached kernel against its own file alone, so after an upgrade it could go on running old steps.
-_SOURCES = sorted(path for folder in ("decoding", "text") for path in (Path(__file__).parent / folder).glob("*.py"))
-_EDITION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:8]
-
-
-class _QuickCache(FunctionCache):
-    """Numba imports its whole compiler before it loads cached code, which is a third of our start and memory.
-
-    Our kernels need only its allocator.
-    """
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        return self._load_overload(sig, target_context)
-
 
 def kernel(function: F) -> F:
     """Compile on first call, cache on disk, and release the GIL."""
-    function.__qualname__ += f"_{_EDITION}"  # which names the cache's files
-    dispatcher: Any = numba.njit(nogil=True, **_SETTINGS)(function)
-    dispatcher._cache = _QuickCache(function)
+    dispatcher = numba.njit(nogil=True, **_SETTINGS)(function)
+    attach_cache(dispatcher, function)
     return cast(F, dispatcher)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from yeonri.errors import ModelError
-from yeonri.model.manifest import Manifest
+from yeonri.model.manifest import FORMAT_VERSION, Manifest
 
 BUNDLED = Path(__file__).parents[1] / "models" / "compact"
 MANIFEST = "manifest.json"
@@ -35,8 +35,11 @@ class Model:
             raise ModelError(f"{path} is not a model folder: it has no {MANIFEST}") from None
         except OSError as error:
             raise ModelError(f"cannot read {path / MANIFEST}: {error.strerror}") from None
-        except (ValueError, KeyError, TypeError) as error:
-            raise ModelError(f"{path / MANIFEST} is not a valid manifest: {error!r}") from error
+        except (ValueError, OverflowError) as error:
+            raise ModelError(f"{path / MANIFEST} is not a valid manifest: {error}") from None
+        checksums = manifest.checksums()
+        if changed := [name for name, checksum in manifest.seals.items() if checksums.get(name) != checksum]:
+            raise ModelError(f"{path / MANIFEST}: {changed[0]} was changed after export. Only `decoding` may be edited")
         if _content_hash(path, manifest) != manifest.content_hash:
             raise ModelError(f"{path} is damaged or was changed after export: its content hash does not match")
         return cls(path, manifest)
@@ -45,8 +48,8 @@ class Model:
 def seal(folder: Path, manifest: Manifest) -> None:
     """Write the manifest of a finished folder, naming its files and their hash."""
     files = sorted(path.name for path in folder.iterdir() if path.name not in (MANIFEST, CARD))
-    manifest = replace(manifest, files=files)
-    manifest = replace(manifest, content_hash=_content_hash(folder, manifest))
+    manifest = replace(manifest, files=files, format_version=FORMAT_VERSION)
+    manifest = replace(manifest, content_hash=_content_hash(folder, manifest), seals=manifest.checksums())
     (folder / MANIFEST).write_text(manifest.to_json(), encoding="utf-8")
 
 

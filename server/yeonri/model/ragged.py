@@ -22,7 +22,8 @@ def offsets_of(counts: ArrayLike) -> Array:
 class Ragged:
     """Named tables. Sentence i owns rows offsets[name][i] to offsets[name][i + 1] of tables[name].
 
-    Rows hold counts and never positions, so sentences can be cut apart, reordered and joined freely.
+    Rows hold counts and never positions, so sentences can be cut apart, reordered and joined freely. If 비가 온다
+    and 춥다 have 2 and 1 rows of `words`, its offsets are [0, 2, 3], and a table of their syllables has [0, 4, 6].
     """
 
     tables: Mapping[str, Array]

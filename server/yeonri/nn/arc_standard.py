@@ -15,10 +15,10 @@ from yeonri.decoding.arc_standard_layout import ACTION, GAIN, LABEL_SLOTS, LEFT,
 from yeonri.decoding.layout import FEATURE_SCALE
 from yeonri.model import Manifest
 from yeonri.nn.heads import cross_entropy
-from yeonri.nn.layers import MASKED, Tensors, rows_of
+from yeonri.nn.layers import MASKED, Tensors, first_and_last, rows_of
 from yeonri.nn.lexical import LexicalEmbedding
 from yeonri.nn.network import Network
-from yeonri.nn.recurrent import first_and_last
+from yeonri.text.featurisers.layout import ANALYSED_WORD, GOLD, MORPHEME
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,8 +60,10 @@ class ArcStandard(Network):
 
     def forward(self, inputs: Tensors) -> dict[str, Tensor]:
         morphemes = inputs["morphemes"]
-        vectors = torch.cat([self.morpheme(morphemes[:, 0]), self.tag(morphemes[:, 1])], dim=1)
-        ends = first_and_last(inputs["words"][:, 2], morphemes)
+        vectors = torch.cat(
+            [self.morpheme(morphemes[:, MORPHEME.morpheme]), self.tag(morphemes[:, MORPHEME.tag])], dim=1
+        )
+        ends = first_and_last(inputs["words"][:, ANALYSED_WORD.morphemes], morphemes)
         words = self.input_dropout(torch.cat([rows_of(vectors, rows) for rows in ends], dim=1))
         return {"features": self.word_slots(words), "upos": self.upos(words)}
 
@@ -71,12 +73,12 @@ class ArcStandard(Network):
         hidden = _sum_slots(features, moves[:, :WORD_SLOTS]) + _sum_slots(self._labels(), moves[:, WORD_SLOTS:ACTION])
         with torch.autocast(hidden.device.type, enabled=False):
             actions = self.action(self.dropout((hidden / GAIN + self.hidden_bias) ** 3))
-        scheme = rows_of(batch["words"][:, :1], moves[:, 0])
+        scheme = rows_of(batch["words"][:, ANALYSED_WORD.scheme, None], moves[:, 0])
         legal = (moves[:, LEGAL, None] >> self.action_kind & 1).bool()
         legal &= (self.action_scheme < 0) | (self.action_scheme == scheme)
         return {
             "moves": cross_entropy(actions.masked_fill(~legal, MASKED), (moves[:, ACTION] + 1) * legal.any(1)),
-            "upos": cross_entropy(outputs["upos"], batch["gold"][:, 2]),
+            "upos": cross_entropy(outputs["upos"], batch["gold"][:, GOLD.upos]),
         }
 
     def _labels(self) -> Tensor:

@@ -10,10 +10,10 @@ from torch import Tensor, nn
 from yeonri.model import Manifest
 from yeonri.nn.heads import TreeHeads
 from yeonri.nn.joint import JointNetwork
-from yeonri.nn.layers import Convolution, Grid, Tensors, rows_of, windows
+from yeonri.nn.layers import Convolution, Grid, Tensors, first_and_last, rows_of, windows
 from yeonri.nn.lexical import LexicalEmbedding
-from yeonri.nn.recurrent import BiLstm, Runs, first_and_last, sentence_lengths
-from yeonri.text.featurisers.layout import MARKS
+from yeonri.nn.recurrent import BiLstm, Runs, sentence_lengths
+from yeonri.text.featurisers.layout import ANALYSED_CHAR, ANALYSED_WORD, MARKS, MORPHEME, ROOT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,8 +52,9 @@ class EntityHead(nn.Module):
         self.output = nn.Linear(width, 2 * types + 1)
 
     def forward(self, chars: Tensor, context: Tensor) -> Tensor:
-        states = self.syllable(chars[:, 0]) + self.tag(chars[:, 1]) + self.marks(chars[:, 2]) + self.context(context)
-        window = windows(chars[:, 0] == 0)
+        states = self.syllable(chars[:, ANALYSED_CHAR.syllable]) + self.tag(chars[:, ANALYSED_CHAR.tag])
+        states = states + self.marks(chars[:, ANALYSED_CHAR.marks]) + self.context(context)
+        window = windows(chars[:, ANALYSED_CHAR.syllable] == ROOT)
         for convolution in self.convolutions:
             states = convolution(states, window)
         return self.output(states)
@@ -97,24 +98,26 @@ class BiLstmParser(JointNetwork):
         words, morphemes, chars, grid = inputs["words"], inputs["morphemes"], inputs["chars"], Grid.of(inputs)
         parts, context = [], []
         if self.morpheme and self.composer:
-            runs, vectors = Runs.of(words[:, 2], morphemes), self.dropout(self.morpheme(morphemes[:, 0]))
+            runs = Runs.of(words[:, ANALYSED_WORD.morphemes], morphemes)
+            vectors = self.dropout(self.morpheme(morphemes[:, MORPHEME.morpheme]))
             parts.append(self.composer.summary(rows_of(vectors, runs.rows), runs.lengths))
         if self.tag:
-            tags = self.tag(morphemes[:, 1])
-            parts += [rows_of(tags, rows) for rows in first_and_last(words[:, 2], morphemes)]
+            tags = self.tag(morphemes[:, MORPHEME.tag])
+            parts += [rows_of(tags, rows) for rows in first_and_last(words[:, ANALYSED_WORD.morphemes], morphemes)]
         if self.encoder:
             subwords = self.encoder(inputs)
-            context.append(rows_of(subwords, first_and_last(chars[:, 4], subwords)[0]))
-            parts.append(rows_of(context[0], first_and_last(words[:, 3], chars)[1]))
+            context.append(rows_of(subwords, first_and_last(chars[:, ANALYSED_CHAR.subword_steps], subwords)[0]))
+            parts.append(rows_of(context[0], first_and_last(words[:, ANALYSED_WORD.chars], chars)[1]))
 
-        padded, lengths = grid.pad(torch.cat(parts, dim=1) + self.scheme(words[:, 0])), sentence_lengths(grid)
+        padded = grid.pad(torch.cat(parts, dim=1) + self.scheme(words[:, ANALYSED_WORD.scheme]))
+        lengths = sentence_lengths(grid)
         for layer in self.layers:
             padded = layer(self.dropout(padded), lengths)
         states = self.norm(grid.pack(padded))
 
-        outputs = self.trees(states, words[:, 0], grid) if self.trees else {}
+        outputs = self.trees(states, words[:, ANALYSED_WORD.scheme], grid) if self.trees else {}
         if self.entities:
-            context.append(rows_of(states, first_and_last(chars[:, 3], states)[0]))
+            context.append(rows_of(states, first_and_last(chars[:, ANALYSED_CHAR.word_steps], states)[0]))
             outputs["entities"] = self.entities(chars, self.dropout(torch.cat(context, dim=1)))
         return outputs
 

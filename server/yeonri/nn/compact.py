@@ -10,7 +10,18 @@ from torch import Tensor, nn
 from yeonri.model import Manifest
 from yeonri.nn.heads import TreeHeads
 from yeonri.nn.joint import JointNetwork
-from yeonri.nn.layers import Convolution, Grid, HeadGrid, Tensors, TransformerLayer, rows_of, windows
+from yeonri.nn.layers import (
+    BEFORE,
+    Convolution,
+    Grid,
+    HeadGrid,
+    Tensors,
+    TransformerLayer,
+    first_and_last,
+    rows_of,
+    windows,
+)
+from yeonri.text.featurisers.layout import ITEM, JAMO_CHAR, JAMO_WORD, ROOT
 
 MARKS = 32
 PAIR_STRIDE = 12289
@@ -57,10 +68,12 @@ class EntityHead(nn.Module):
         self.output = nn.Linear(width, 2 * types + 1)
 
     def forward(self, chars: Tensor, syllables: Tensor, subwords: Tensor, words: Tensor) -> Tensor:
-        subword, word = ((steps.cumsum(0) - steps) for steps in (chars[:, 2], chars[:, 3]))
+        subword, _ = first_and_last(chars[:, JAMO_CHAR.subword_steps])
+        word, _ = first_and_last(chars[:, JAMO_CHAR.word_steps])
         states = self.syllable(syllables) + rows_of(self.subword(subwords), subword) + rows_of(self.word(words), word)
-        window = windows(chars[:, 0] == 0)
-        pairs = (chars[:, 0].index_select(0, window[:, 0]) * PAIR_STRIDE + chars[:, 0]) % self.pairs.num_embeddings
+        syllable = chars[:, JAMO_CHAR.syllable]
+        window = windows(syllable == ROOT)
+        pairs = (syllable.index_select(0, window[:, BEFORE]) * PAIR_STRIDE + syllable) % self.pairs.num_embeddings
         states = states + self.pair(self.pairs(pairs))
         for convolution in self.convolutions:
             states = convolution(states, window)
@@ -99,36 +112,30 @@ class Compact(JointNetwork):
             self.entities = EntityHead(s, len(manifest.entity_labels))
 
     def forward(self, inputs: Tensors) -> dict[str, Tensor]:
-        words, chars, tokens, grid = inputs["words"], inputs["chars"], inputs["subwords"][:, 0], Grid.of(inputs)
-        window = windows(tokens == 0)
+        words, chars, tokens, grid = inputs["words"], inputs["chars"], inputs["subwords"][:, ITEM], Grid.of(inputs)
+        window = windows(tokens == ROOT)
         if self.training:
             hidden = torch.rand(tokens.shape, device=tokens.device) < self.settings.subword_dropout
             tokens = tokens.masked_fill(hidden & (tokens > 0), MASK)
         subwords = self.convolution(self.dropout(self.subword(tokens)), window)
-        syllables = self.dropout(self.syllable(chars[:, 0]) + self.marks(chars[:, 1]))
+        syllables = self.dropout(self.syllable(chars[:, JAMO_CHAR.syllable]) + self.marks(chars[:, JAMO_CHAR.marks]))
 
-        first_char, last_char = _ends(words[:, 2])
-        first, last = _ends(words[:, 3])
+        first_char, last_char = first_and_last(words[:, JAMO_WORD.chars])
+        first, last = first_and_last(words[:, JAMO_WORD.subwords])
         inner = rows_of(subwords, torch.minimum(first + 1, last)) + rows_of(subwords, torch.maximum(last - 1, first))
         parts = [rows_of(subwords, first), rows_of(subwords, last), inner * 0.5]
         parts += [rows_of(syllables, first_char), rows_of(syllables, last_char)]
-        states = self.project(torch.cat(parts, dim=1)) + self.scheme(words[:, 0])
+        states = self.project(torch.cat(parts, dim=1)) + self.scheme(words[:, JAMO_WORD.scheme])
 
         heads = HeadGrid.of(grid, self.settings.heads, states.dtype)
         for layer in self.layers:
             states = layer(states, grid, heads)
         states = self.norm(states)
 
-        outputs = self.trees(states, words[:, 0], grid) if self.trees else {}
+        outputs = self.trees(states, words[:, JAMO_WORD.scheme], grid) if self.trees else {}
         if self.entities:
             outputs["entities"] = self.entities(chars, syllables, subwords, self.dropout(states))
         return outputs
-
-
-def _ends(counts: Tensor) -> tuple[Tensor, Tensor]:
-    """The first and last row of each run. An empty run, which is padding, gets the rows around it."""
-    stops = counts.cumsum(0)
-    return stops - counts, (stops - 1).clamp(min=0)
 
 
 def build(manifest: Manifest, settings: Mapping[str, Any]) -> Compact:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from yeonri.decoding.layout import ACTIONS, DISTANCES, FEATURE_SCALE, SLOTS, VIEW
+from yeonri.decoding.layout import ACTIONS, AHEAD, BEHIND, DISTANCES, FEATURE_SCALE, SLOTS, VIEW
 from yeonri.model import Scheme
 from yeonri.nn.layers import MASKED, Grid, Tensors, rows_of
+from yeonri.text.featurisers.layout import WORD
 
 FARTHEST_ARC = 16
 
@@ -63,8 +64,8 @@ class TreeHeads(nn.Module):
         }
 
     def losses(self, outputs: Tensors, batch: Tensors) -> dict[str, Tensor]:
-        """See `training.targets` for the tables `gold` and `moves`."""
-        grid, scheme = Grid.of(batch), batch["words"][:, 0]
+        """See `training.data.targets` for the tables `gold` and `moves`."""
+        grid, scheme = Grid.of(batch), batch["words"][:, WORD.scheme]
         head, relation, upos = batch["gold"].unbind(1)
         width = grid.rows.shape[1]
         position, candidate = grid.places % width, torch.arange(width, device=head.device)
@@ -80,7 +81,7 @@ class TreeHeads(nn.Module):
 
         moves, slot = batch["moves"], torch.arange(SLOTS, device=head.device)
         hidden = rows_of(slots.reshape(-1, self.transition_width), moves[:, :SLOTS] * SLOTS + slot).sum(1)
-        hidden = hidden + self.distances(moves[:, SLOTS]) + self.distances(moves[:, SLOTS + 1] + DISTANCES)
+        hidden = hidden + self.distances(moves[:, AHEAD]) + self.distances(moves[:, BEHIND] + DISTANCES)
         with torch.autocast(hidden.device.type, enabled=False):
             actions = self.action(hidden.relu().square())
         legal_actions = moves[:, VIEW + 1, None] >> torch.arange(ACTIONS, device=head.device) & 1

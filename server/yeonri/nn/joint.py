@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from yeonri.nn.heads import TreeHeads, cross_entropy
 from yeonri.nn.layers import Tensors
 from yeonri.nn.network import Network
+from yeonri.text.featurisers.layout import ITEM
 
 
 class JointNetwork(Network):
@@ -17,7 +18,7 @@ class JointNetwork(Network):
         outputs = self(batch)
         losses = self.trees.losses(outputs, batch) if self.trees else {}
         if self.entities:
-            losses["entities"] = cross_entropy(outputs["entities"], batch["tags"][:, 0])
+            losses["entities"] = cross_entropy(outputs["entities"], batch["tags"][:, ITEM])
         return losses
 
     def decoder_weights(self) -> dict[str, Tensor]:

@@ -9,6 +9,8 @@ from torch import Tensor, nn
 Tensors = Mapping[str, Tensor]
 MASKED = -1e4
 """Low enough to vanish in a softmax, and finite in float16."""
+BEFORE = 0
+"""The column of `windows` that holds the row before."""
 RUN = 32
 """ONNX Runtime's Gather pays for each piece that it copies, so it copies this many neighbours as one."""
 
@@ -18,6 +20,16 @@ def rows_of(table: Tensor, index: Tensor) -> Tensor:
     if torch.onnx.is_in_onnx_export():
         return nn.functional.embedding(index, table)
     return table.index_select(0, index.flatten()).unflatten(0, index.shape)
+
+
+def first_and_last(counts: Tensor, table: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    """The first and last row of each run: [0, 1, 3] and [0, 2, 5] for the counts [1, 2, 3].
+
+    An empty run, which is padding, gets the rows around it. Name the `table` if it may have no row of padding.
+    """
+    stops = counts.cumsum(0)
+    firsts = stops - counts
+    return firsts if table is None else firsts.clamp(max=table.shape[0] - 1), (stops - 1).clamp(min=0)
 
 
 class Grid(NamedTuple):

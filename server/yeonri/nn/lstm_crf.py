@@ -12,7 +12,7 @@ from yeonri.nn.layers import MASKED, Grid, Tensors, rows_of
 from yeonri.nn.lexical import LexicalEmbedding
 from yeonri.nn.network import Network
 from yeonri.nn.recurrent import BiLstm, Runs
-from yeonri.text.featurisers.layout import ROOT
+from yeonri.text.featurisers.layout import ANALYSED_WORD, ITEM, MORPHEME, ROOT
 
 FUSED_PENALTY = 30.0
 """No entity begins on a morpheme that shares a character with an earlier one, so entities never overlap."""
@@ -86,30 +86,30 @@ class LstmCrf(Network):
         self.entities, self.dropout = Crf(2 * s.width, tags), nn.Dropout(s.dropout)
 
     def forward(self, inputs: Tensors) -> dict[str, Tensor]:
-        morphemes, syllables = inputs["morphemes"], inputs["syllables"][:, 0]
-        parts = [self.morpheme(morphemes[:, 0])]
+        morphemes, syllables = inputs["morphemes"], inputs["syllables"][:, ITEM]
+        parts = [self.morpheme(morphemes[:, MORPHEME.morpheme])]
         if self.tag:
-            parts.append(self.tag(morphemes[:, 1]))
+            parts.append(self.tag(morphemes[:, MORPHEME.tag]))
         if self.speller:
             letters = [self.syllable(syllables)] if self.syllable else []
             if self.settings.distribution:
                 letters.append(rows_of(self.distributions, syllables).softmax(1))
-            runs = Runs.of(morphemes[:, 2], syllables)
+            runs = Runs.of(morphemes[:, MORPHEME.syllables], syllables)
             parts.append(self.speller.summary(rows_of(torch.cat(letters, dim=1), runs.rows), runs.lengths))
 
         sentences = _sentences(inputs)
         padded = self.lstm(rows_of(self.dropout(torch.cat(parts, dim=1)), sentences.rows), sentences.lengths)
         width = sentences.rows.shape[1]
-        sentence = ((morphemes[:, 0] == ROOT) & (morphemes[:, 2] > 0)).cumsum(0) - 1
-        cell = torch.arange(morphemes.shape[0], device=sentence.device) - sentences.rows[:, 0].index_select(0, sentence)
+        sentence = ((morphemes[:, MORPHEME.morpheme] == ROOT) & (morphemes[:, MORPHEME.syllables] > 0)).cumsum(0) - 1
+        cell = torch.arange(morphemes.shape[0], device=sentence.device) - sentences.starts.index_select(0, sentence)
         states = rows_of(padded.reshape(-1, padded.shape[2]), sentence * width + cell.clamp(max=width - 1))
         emissions = self.entities.output(self.dropout(states))
         begins = torch.arange(emissions.shape[1], device=emissions.device) % 2
-        return {"entities": emissions - FUSED_PENALTY * morphemes[:, 3:].to(emissions.dtype) * begins}
+        return {"entities": emissions - FUSED_PENALTY * morphemes[:, MORPHEME.fused, None].to(emissions.dtype) * begins}
 
     def losses(self, batch: Tensors) -> dict[str, Tensor]:
         sentences = _sentences(batch)
-        tags = rows_of(batch["tags"][:, 0].long(), sentences.rows)
+        tags = rows_of(batch["tags"][:, ITEM].long(), sentences.rows)
         inside = torch.arange(tags.shape[1], device=tags.device) < sentences.lengths[:, None]
         emissions = rows_of(self(batch)["entities"].float(), sentences.rows)
         return {"entities": self.entities.loss(emissions, (tags - 1).clamp(min=0), inside & (tags > 0))}
@@ -121,7 +121,8 @@ class LstmCrf(Network):
 def _sentences(inputs: Tensors) -> Runs:
     """Each sentence's rows of `morphemes`."""
     grid = Grid.of(inputs)
-    return Runs.of((grid.pad(inputs["words"][:, 2:]).squeeze(2) * grid.valid).sum(1), inputs["morphemes"])
+    counts = grid.pad(inputs["words"][:, ANALYSED_WORD.morphemes, None]).squeeze(2) * grid.valid
+    return Runs.of(counts.sum(1), inputs["morphemes"])
 
 
 def build(manifest: Manifest, settings: Mapping[str, Any]) -> LstmCrf:

@@ -10,6 +10,7 @@ from transformers import AutoConfig, AutoModel, logging
 from yeonri.errors import InputError
 from yeonri.nn.layers import Tensors, rows_of
 from yeonri.nn.recurrent import Runs, by_length
+from yeonri.text.featurisers.layout import ITEM, WINDOWED
 
 WIDTH_STEP = 16
 """Windows are padded to whole SIMD registers, so that sums run in the same order beside any neighbours."""
@@ -41,17 +42,17 @@ class PretrainedEncoder(nn.Module):
     def forward(self, inputs: Tensors) -> Tensor:
         """The state of each row of `subwords`."""
         subwords = inputs["subwords"].long()
-        windows = Runs.of(inputs["windows"][:, 0], subwords, WIDTH_STEP)
+        windows = Runs.of(inputs["windows"][:, ITEM], subwords, WIDTH_STEP)
         width = windows.rows.shape[1]
         # Looked up once for all groups, since each lookup has a gradient as large as the vocabulary.
-        vectors = rows_of(self.model.get_input_embeddings()(subwords[:, 0]), windows.rows)
+        vectors = rows_of(self.model.get_input_embeddings()(subwords[:, WINDOWED.token]), windows.rows)
 
-        def encode(own: Tensor, lengths: Tensor) -> Tensor:
-            used = torch.arange(own.shape[1], device=own.device) < lengths[:, None]
-            output = self.model(inputs_embeds=own, attention_mask=used.long())
-            return nn.functional.pad(output.last_hidden_state, (0, 0, 0, width - own.shape[1]))
+        def encode(group: Tensor, lengths: Tensor) -> Tensor:
+            used = torch.arange(group.shape[1], device=group.device) < lengths[:, None]
+            output = self.model(inputs_embeds=group, attention_mask=used.long())
+            return nn.functional.pad(output.last_hidden_state, (0, 0, 0, width - group.shape[1]))
 
         states = by_length(encode, vectors, windows.lengths, 2) if self.training else encode(vectors, windows.lengths)
-        window = subwords[:, 1].cumsum(0) - 1
-        cell = torch.arange(subwords.shape[0], device=subwords.device) - windows.rows[:, 0].index_select(0, window)
+        window = subwords[:, WINDOWED.starts_window].cumsum(0) - 1
+        cell = torch.arange(subwords.shape[0], device=subwords.device) - windows.starts.index_select(0, window)
         return rows_of(states.reshape(-1, self.width), window * width + cell.clamp(max=width - 1))

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor, nn
 
-from yeonri.nn.layers import Grid, rows_of
+from yeonri.nn.layers import Grid, first_and_last, rows_of
 
 
 class Runs(NamedTuple):
@@ -22,14 +22,12 @@ class Runs(NamedTuple):
         counts = counts.long()
         width = ((counts.max().clamp(min=2) + multiple - 1) // multiple * multiple).item()
         torch._check(width >= 2)  # export cannot see the data, and treats a size that may be 0 or 1 as special
-        cells = (counts.cumsum(0) - counts)[:, None] + torch.arange(width, device=counts.device)
+        cells = first_and_last(counts)[0][:, None] + torch.arange(width, device=counts.device)
         return cls(cells.clamp(max=table.shape[0] - 1), counts.clamp(min=1))
 
-
-def first_and_last(counts: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
-    """The first and last row of each run of a table. An empty run gets the rows around it."""
-    stops = counts.cumsum(0)
-    return (stops - counts).clamp(max=table.shape[0] - 1), (stops - 1).clamp(min=0)
+    @property
+    def starts(self) -> Tensor:
+        return self.rows[:, 0]
 
 
 def sentence_lengths(grid: Grid) -> Tensor:
@@ -49,10 +47,10 @@ class BiLstm(nn.Module):
         if torch.onnx.is_in_onnx_export():
             return self._operator(padded, lengths)[0].permute(2, 0, 1, 3).flatten(2)
 
-        def states(own: Tensor, own_lengths: Tensor) -> Tensor:
-            ahead, back = self._both_ways(own, own_lengths)
-            both = torch.cat([ahead, _reversed(back, own_lengths)], dim=2)
-            return nn.functional.pad(both, (0, 0, 0, padded.shape[1] - own.shape[1]))
+        def states(group: Tensor, group_lengths: Tensor) -> Tensor:
+            ahead, back = self._both_ways(group, group_lengths)
+            both = torch.cat([ahead, _reversed(back, group_lengths)], dim=2)
+            return nn.functional.pad(both, (0, 0, 0, padded.shape[1] - group.shape[1]))
 
         return by_length(states, padded, lengths)
 
@@ -61,9 +59,9 @@ class BiLstm(nn.Module):
         if torch.onnx.is_in_onnx_export():
             return self._operator(padded, lengths)[1].transpose(0, 1).flatten(1)
 
-        def last(own: Tensor, own_lengths: Tensor) -> Tensor:
-            rows = torch.arange(len(own), device=own.device) * own.shape[1] + own_lengths - 1
-            return torch.cat([rows_of(way.flatten(0, 1), rows) for way in self._both_ways(own, own_lengths)], dim=1)
+        def last(group: Tensor, group_lengths: Tensor) -> Tensor:
+            rows = torch.arange(len(group), device=group.device) * group.shape[1] + group_lengths - 1
+            return torch.cat([rows_of(way.flatten(0, 1), rows) for way in self._both_ways(group, group_lengths)], dim=1)
 
         return by_length(last, padded, lengths)
 
@@ -108,4 +106,4 @@ def by_length(
     lengths, order = lengths.sort(stable=True)
     sizes = (lengths.log2() * groups_a_doubling).ceil().unique_consecutive(return_counts=True)[1].tolist()
     groups = zip(rows_of(padded, order).split(sizes), lengths.split(sizes), strict=True)
-    return rows_of(torch.cat([function(own[:, : counts[-1]], counts) for own, counts in groups]), order.argsort())
+    return rows_of(torch.cat([function(group[:, : counts[-1]], counts) for group, counts in groups]), order.argsort())

@@ -20,6 +20,8 @@ ALPHABET_LIMIT = 0x10000
 """Characters beyond it are always spelt in bytes."""
 _SLOT_BITS = 17
 _UNMERGED = 1 << 30
+_LEFT, _RIGHT, _RANK, _MERGED = range(4)
+"""The columns of `Merges.pairs`."""
 
 _JAMO = {
     FIRST_SYLLABLE + index: chr(FIRST_INITIAL + index // (VOWELS * FINALS))
@@ -71,9 +73,9 @@ def _slot(left: int, right: int) -> int:
 def _find(pairs: Array, left: int, right: int) -> tuple[int, int]:
     """The rank of a pair's merge, and the token that it makes."""
     slot = _slot(left, right)
-    while pairs[slot, 0] >= 0:
-        if pairs[slot, 0] == left and pairs[slot, 1] == right:
-            return pairs[slot, 2], pairs[slot, 3]
+    while pairs[slot, _LEFT] >= 0:
+        if pairs[slot, _LEFT] == left and pairs[slot, _RIGHT] == right:
+            return pairs[slot, _RANK], pairs[slot, _MERGED]
         slot = (slot + 1) % (1 << _SLOT_BITS)
     return _UNMERGED, 0
 
@@ -104,7 +106,10 @@ def spell(code: int, alphabet: Array, symbols: Array, count: int) -> int:
 
 @step
 def merge(symbols: Array, count: int, pairs: Array) -> None:
-    """Apply merges in the order learnt. Afterwards a subword starts at row 0, and the next one `WIDTH` rows on."""
+    """Apply merges in the order learnt. Afterwards a subword starts at row 0, and the next one `WIDTH` rows on.
+
+    If ㅂ + ㅣ and then that + no final were learnt, the three jamo of 비 become one token at row 0, of width 3.
+    """
     for at in range(count):
         symbols[at, WIDTH] = 1
         symbols[at, RANK] = _UNMERGED

@@ -1,14 +1,6 @@
 """Kiwi's morphemes beside the characters, over which entities are tagged, and a pretrained encoder's subwords.
 
-| Table | Columns |
-| --- | --- |
-| `words` | scheme, is a word, its rows in `morphemes`, its rows in `chars` |
-| `morphemes` | morpheme, tag |
-| `chars` | syllable, its morpheme's tag, marks, words up to the next row's, `subwords` rows up to the next row's |
-| `subwords` | token, whether it starts a window |
-| `windows` | its rows in `subwords` |
-
-The last two tables exist only with an encoder.
+It makes `words`, `morphemes` and `chars`, and with an encoder `subwords` and `windows`: see `layout`.
 """
 
 from collections.abc import Mapping
@@ -19,7 +11,7 @@ import numpy as np
 
 from yeonri.model.ragged import Array, offsets_of
 from yeonri.text.featurisers import Featurised
-from yeonri.text.featurisers.layout import FOLLOWS_SPACE, ROOT, STARTS_MORPHEME
+from yeonri.text.featurisers.layout import ANALYSED_CHAR, FOLLOWS_SPACE, ROOT, STARTS_MORPHEME
 from yeonri.text.featurisers.morphemes import Lexicon, ragged_of, with_roots
 from yeonri.text.featurisers.windows import Windower
 from yeonri.text.tokenized import SPACE, Analyse, Tokenized
@@ -54,11 +46,13 @@ class CharacterFeaturiser:
             ),
         }
         if self._windower:
-            own_places = np.split(places - tokenized.char_offsets[:-1].repeat(np.diff(bounds)), bounds[1:-1])
-            tables, parts["chars"][0][:, 4] = self._windower.lay_out(tokenized.texts, own_places)
+            in_sentence = np.split(places - tokenized.char_offsets[:-1].repeat(np.diff(bounds)), bounds[1:-1])
+            tables, parts["chars"][0][:, ANALYSED_CHAR.subword_steps] = self._windower.lay_out(
+                tokenized.texts, in_sentence
+            )
             parts |= tables
         spans, unit_offsets = with_roots((places, places + 1), bounds, (0, 0))
-        return Featurised(ragged_of(parts), unit_offsets, spans[:, 0], spans[:, 1])
+        return Featurised(ragged_of(parts), unit_offsets, *spans.T)
 
 
 def _graphemes(tokenized: Tokenized) -> Array:

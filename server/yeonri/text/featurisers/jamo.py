@@ -1,69 +1,88 @@
 """The compact model's input: jamo subwords and syllables. It needs no morphological analysis.
 
-| Table | Columns |
-| --- | --- |
-| `words` | scheme, is a word, its rows in `chars`, its rows in `subwords` |
-| `chars` | syllable, marks, subwords up to the next row's, words up to the next row's |
-| `subwords` | token |
+It makes `words`, `chars` and `subwords`: see `layout`.
 """
 
 import json
 from collections.abc import Mapping
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from yeonri.model.compiled import integer, kernel
+from yeonri.model.compiled import integer, kernel, step
 from yeonri.model.ragged import Array, Ragged
 from yeonri.text.featurisers import Featurised
+from yeonri.text.featurisers.layout import ITEM, JAMO_CHAR, JAMO_WORD
 from yeonri.text.subwords import AFTER_SPACE, ALPHABET_LIMIT, ROOT, TOKEN, WIDTH, merge, read_merges, spell
 from yeonri.text.tokenized import SPACE, Analyse, Tokenized
 
 TOKENIZER, SYLLABLES = "tokenizer.json", "syllables.json"
 UNKNOWN_SYLLABLE, FIRST_KNOWN_SYLLABLE = 1, 2
 FOLLOWS_SPACE, STARTS_SUBWORD, ENDS_SUBWORD, STARTS_WORD, ENDS_WORD = (1 << bit for bit in range(5))
-LONGEST_PIECE = 32
+LONGEST_RUN = 32
 """Merging is quadratic, so longer runs of letters are merged in parts."""
 _AFTER_SPACE = ord(AFTER_SPACE)
+_Arrays = tuple[Array, ...]
+"""A named tuple crosses into a kernel far more slowly than a plain one, so these get their names inside."""
+
+
+class _Vocabulary(NamedTuple):
+    alphabet: Array
+    pairs: Array
+    """As in `Merges`."""
+    syllables: Array
+    """The number of each code point."""
+
+
+class _Text(NamedTuple):
+    """As in `Tokenized`."""
+
+    codes: Array
+    raw_starts: Array
+    piece_starts: Array
+    word_offsets: Array
+    word_starts: Array
+    word_ends: Array
+
+
+_text_of = attrgetter(*_Text._fields)
+
+
+class _Tables(NamedTuple):
+    words: Array
+    chars: Array
+    subwords: Array
+    places: Array
+    """The character that each row of `chars` stands for."""
 
 
 class JamoFeaturiser:
     def __init__(self, folder: Path) -> None:
-        self._merges = read_merges(folder / TOKENIZER)
         known = [ord(syllable) for syllable in json.loads((folder / SYLLABLES).read_bytes())]
-        self._syllables = np.full(ALPHABET_LIMIT, UNKNOWN_SYLLABLE, np.int32)
-        self._syllables[known] = np.arange(len(known)) + FIRST_KNOWN_SYLLABLE
+        syllables = np.full(ALPHABET_LIMIT, UNKNOWN_SYLLABLE, np.int32)
+        syllables[known] = np.arange(len(known)) + FIRST_KNOWN_SYLLABLE
+        self._vocabulary = *read_merges(folder / TOKENIZER), syllables
 
     def featurise(self, tokenized: Tokenized, scheme: int) -> Featurised:
         sentences, characters = len(tokenized.texts), len(tokenized.codes)
-        words = np.empty((len(tokenized.word_starts) + sentences, 4), np.int32)
-        chars = np.empty((characters + sentences, 4), np.int32)
-        subwords = np.empty((5 * characters + sentences, 1), np.int32)
-        offsets = np.zeros((3, sentences + 1), np.int64)
-        places = np.empty(len(chars), np.int64)
-        _fill(
-            tokenized.codes,
-            tokenized.raw_starts,
-            tokenized.piece_starts,
-            tokenized.word_offsets,
-            tokenized.word_starts,
-            tokenized.word_ends,
-            *self._merges,
-            self._syllables,
-            words,
-            chars,
-            subwords,
-            offsets,
-            places,
+        words, chars, subwords, places = tables = (
+            np.zeros((len(tokenized.word_starts) + sentences, len(JAMO_WORD)), np.int32),
+            np.zeros((characters + sentences, len(JAMO_CHAR)), np.int32),
+            np.empty((5 * characters + sentences, 1), np.int32),
+            np.zeros(characters + sentences, np.int64),
         )
-        words[:, 0] = scheme
+        char_offsets, subword_offsets = np.zeros((2, sentences + 1), np.int64)
+        _fill(_text_of(tokenized), self._vocabulary, tables, char_offsets, subword_offsets)
+        words[:, JAMO_WORD.scheme] = scheme
+        chars, places = chars[: char_offsets[-1]], places[: char_offsets[-1]]
+        word_offsets = tokenized.word_offsets + np.arange(sentences + 1)
         features = Ragged(
-            {"words": words, "chars": chars[: offsets[1, -1]], "subwords": subwords[: offsets[2, -1]]},
-            {"words": offsets[0], "chars": offsets[1], "subwords": offsets[2]},
+            {"words": words, "chars": chars, "subwords": subwords[: subword_offsets[-1]]},
+            {"words": word_offsets, "chars": char_offsets, "subwords": subword_offsets},
         )
-        places = places[: offsets[1, -1]]
-        return Featurised(features, offsets[1], places, places + (features.tables["chars"][:, 0] != ROOT))
+        return Featurised(features, char_offsets, places, places + (chars[:, JAMO_CHAR.syllable] != ROOT))
 
 
 def load(folder: Path, settings: Mapping[str, Any], analyse: Analyse) -> JamoFeaturiser:
@@ -71,67 +90,91 @@ def load(folder: Path, settings: Mapping[str, Any], analyse: Analyse) -> JamoFea
 
 
 @kernel
-def _fill(
-    codes: Array,
-    raw_starts: Array,
-    piece_starts: Array,
-    word_offsets: Array,
-    word_starts: Array,
-    word_ends: Array,
-    alphabet: Array,
-    pairs: Array,
-    syllables: Array,
-    words: Array,
-    chars: Array,
-    subwords: Array,
-    offsets: Array,
-    places: Array,
-) -> None:
-    """Fill the three tables, their `offsets`, and the character that each row of `chars` stands for."""
-    symbols = np.empty((4 * LONGEST_PIECE + 1, 4), np.int64)
-    bounds = np.empty((LONGEST_PIECE + 1, 1), np.int64)  # each character's first symbol
-    word_row = char_row = subword_row = integer(0)
-    for sentence in range(len(word_offsets) - 1):
-        words[word_row, 1], words[word_row, 2], words[word_row, 3] = 0, 1, 1
-        chars[char_row, 0], chars[char_row, 1], chars[char_row, 2], chars[char_row, 3] = ROOT, 0, 1, 1
-        subwords[subword_row, 0], places[char_row] = ROOT, 0
-        word_row, char_row, subword_row = word_row + 1, char_row + 1, subword_row + 1
-        for word in range(word_offsets[sentence], word_offsets[sentence + 1]):
+def _fill(sentences: _Arrays, known: _Arrays, empty: _Arrays, char_offsets: Array, subword_offsets: Array) -> None:
+    """Fill the tables, which start as zeros, and their offsets. `layout` has the result for 비가 온다."""
+    text, vocabulary, tables = _Text(*sentences), _Vocabulary(*known), _Tables(*empty)
+    words, chars = tables.words, tables.chars
+    symbols = np.empty((4 * LONGEST_RUN + 1, 4), np.int64)
+    bounds = np.empty(LONGEST_RUN + 1, np.int64)
+    char_row = subword_row = integer(0)
+    for sentence in range(len(text.word_offsets) - 1):
+        first_word = text.word_offsets[sentence]
+        words[first_word + sentence, JAMO_WORD.chars] = words[first_word + sentence, JAMO_WORD.subwords] = 1
+        chars[char_row, JAMO_CHAR.subword_steps] = chars[char_row, JAMO_CHAR.word_steps] = 1
+        tables.subwords[subword_row, ITEM] = ROOT
+        char_row, subword_row = char_row + 1, subword_row + 1
+        for word in range(first_word, text.word_offsets[sentence + 1]):
             first_char, first_subword = char_row, subword_row
-            start = word_starts[word]
-            while start < word_ends[word]:
-                start += codes[start] == SPACE
-                stop = start + 1
-                while stop < min(word_ends[word], start + LONGEST_PIECE):
-                    if piece_starts[stop] or codes[stop] == SPACE:
-                        break
-                    stop += 1
-                spaced = start == word_starts[word_offsets[sentence]] or codes[start - 1] == SPACE
-                symbols[0, TOKEN] = alphabet[_AFTER_SPACE]
-                count, bounds[0, 0] = integer(spaced), 0
-                for at in range(start, stop):
-                    count = bounds[at - start + 1, 0] = spell(codes[at], alphabet, symbols, count)
-                merge(symbols, count, pairs)
+            start = text.word_starts[word]
+            while start < text.word_ends[word]:
+                start += text.codes[start] == SPACE
+                spaced = start == text.word_starts[first_word] or text.codes[start - 1] == SPACE
+                run = _Run(start, _run_end(text, start, text.word_ends[word]), spaced, char_row == first_char)
+                _find_subwords(text.codes, run, vocabulary, symbols, bounds)
+                char_row, subword_row = _add_rows(text, run, vocabulary, symbols, bounds, tables, char_row, subword_row)
+                start = run.stop
+            chars[first_char, JAMO_CHAR.marks] |= STARTS_WORD
+            chars[char_row - 1, JAMO_CHAR.marks] |= ENDS_WORD
+            chars[char_row - 1, JAMO_CHAR.word_steps] = words[word + sentence + 1, JAMO_WORD.is_word] = 1
+            words[word + sentence + 1, JAMO_WORD.chars] = char_row - first_char
+            words[word + sentence + 1, JAMO_WORD.subwords] = subword_row - first_subword
+        char_offsets[sentence + 1], subword_offsets[sentence + 1] = char_row, subword_row
 
-                symbol = 0  # the start of the subword that holds the current character's first symbol
-                for at in range(start, stop):
-                    if at == word_starts[word] or raw_starts[at] != raw_starts[at - 1]:  # a row for each grapheme
-                        chars[char_row, 0] = syllables[codes[at]] if codes[at] < ALPHABET_LIMIT else UNKNOWN_SYLLABLE
-                        chars[char_row, 1] = STARTS_SUBWORD * (symbol == bounds[at - start, 0])
-                        chars[char_row, 1] |= FOLLOWS_SPACE * (spaced and at == start)
-                        chars[char_row, 2], chars[char_row, 3], places[char_row] = 0, 0, at
-                        char_row += 1
-                    while symbol < count and symbol + symbols[symbol, WIDTH] <= bounds[at - start + 1, 0]:
-                        subwords[subword_row, 0] = symbols[symbol, TOKEN]
-                        subword_row += 1
-                        chars[char_row - 1, 2] += 1
-                        symbol += symbols[symbol, WIDTH]
-                    chars[char_row - 1, 1] |= ENDS_SUBWORD * (symbol == bounds[at - start + 1, 0])
-                start = stop
-            chars[first_char, 1] |= STARTS_WORD
-            chars[char_row - 1, 1] |= ENDS_WORD
-            chars[char_row - 1, 3] = 1
-            words[word_row, 1], words[word_row, 2] = 1, char_row - first_char
-            words[word_row, 3] = subword_row - first_subword
-            word_row += 1
-        offsets[0, sentence + 1], offsets[1, sentence + 1], offsets[2, sentence + 1] = word_row, char_row, subword_row
+
+class _Run(NamedTuple):
+    """Characters that no subword reaches out of: the word 온다. has the runs 온다 and the full stop."""
+
+    start: int
+    stop: int
+    follows_space: bool
+    starts_word: bool
+
+
+@step
+def _run_end(text: _Text, start: int, word_end: int) -> int:
+    stop = start + 1
+    while stop < min(word_end, start + LONGEST_RUN) and not text.piece_starts[stop] and text.codes[stop] != SPACE:
+        stop += 1
+    return stop
+
+
+@step
+def _find_subwords(codes: Array, run: _Run, vocabulary: _Vocabulary, symbols: Array, bounds: Array) -> None:
+    """Spell and merge a run in `symbols`. `bounds` gets each character's first symbol: [0, 4, 7] for ▁온다."""
+    symbols[0, TOKEN] = vocabulary.alphabet[_AFTER_SPACE]
+    count, bounds[0] = integer(run.follows_space), 0
+    for at in range(run.start, run.stop):
+        count = bounds[at - run.start + 1] = spell(codes[at], vocabulary.alphabet, symbols, count)
+    merge(symbols, count, vocabulary.pairs)
+
+
+@step
+def _add_rows(
+    text: _Text,
+    run: _Run,
+    vocabulary: _Vocabulary,
+    symbols: Array,
+    bounds: Array,
+    tables: _Tables,
+    char_row: int,
+    subword_row: int,
+) -> tuple[int, int]:
+    """Append a row for each of a run's graphemes and subwords. Returns the next free row of each table."""
+    chars, count = tables.chars, bounds[run.stop - run.start]
+    symbol = 0  # the start of the subword that holds the current character's first symbol
+    for at in range(run.start, run.stop):
+        code, first, stop = text.codes[at], bounds[at - run.start], bounds[at - run.start + 1]
+        if (at == run.start and run.starts_word) or text.raw_starts[at] != text.raw_starts[at - 1]:
+            known = code < ALPHABET_LIMIT
+            chars[char_row, JAMO_CHAR.syllable] = vocabulary.syllables[code] if known else UNKNOWN_SYLLABLE
+            chars[char_row, JAMO_CHAR.marks] = STARTS_SUBWORD * (symbol == first)
+            chars[char_row, JAMO_CHAR.marks] |= FOLLOWS_SPACE * (run.follows_space and at == run.start)
+            tables.places[char_row] = at
+            char_row += 1
+        while symbol < count and symbol + symbols[symbol, WIDTH] <= stop:
+            tables.subwords[subword_row, ITEM] = symbols[symbol, TOKEN]
+            subword_row += 1
+            chars[char_row - 1, JAMO_CHAR.subword_steps] += 1
+            symbol += symbols[symbol, WIDTH]
+        chars[char_row - 1, JAMO_CHAR.marks] |= ENDS_SUBWORD * (symbol == stop)
+    return char_row, subword_row

@@ -1,10 +1,6 @@
 """Kiwi's morphemes, over which entities are tagged too.
 
-| Table | Columns |
-| --- | --- |
-| `words` | scheme, is a word, its rows in `morphemes` |
-| `morphemes` | morpheme, tag, its rows in `syllables`, whether it shares a character with an earlier one |
-| `syllables` | syllable |
+It makes `words`, `morphemes` and `syllables`: see `layout`.
 """
 
 import json
@@ -33,7 +29,7 @@ def with_roots(columns: Iterable[Array], offsets: Array, root: Iterable[int]) ->
 class Lexicon:
     def __init__(self, folder: Path) -> None:
         lists = json.loads((folder / LEXICON).read_bytes())
-        self._numbers = {name: {item: n for n, item in enumerate(own, FIRST_KNOWN)} for name, own in lists.items()}
+        self._numbers = {name: {item: n for n, item in enumerate(items, FIRST_KNOWN)} for name, items in lists.items()}
 
     def numbers(self, name: str, items: Iterable[str]) -> Array:
         known = self._numbers[name]
@@ -59,7 +55,7 @@ class MorphemeFeaturiser:
             "syllables": with_roots([numbers("syllables", "".join(spellings))], offsets_of(lengths)[bounds], [ROOT]),
         }
         places, unit_offsets = with_roots((found.starts, found.ends), bounds, (0, 0))
-        return Featurised(ragged_of(parts), unit_offsets, places[:, 0], places[:, 1])
+        return Featurised(ragged_of(parts), unit_offsets, *places.T)
 
 
 def ragged_of(parts: Mapping[str, tuple[Array, Array]]) -> Ragged:

@@ -7,6 +7,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from yeonri.model.ragged import Array, offsets_of
+from yeonri.text.featurisers.layout import WINDOWED
 
 TOKENIZER = "tokenizer.json"
 
@@ -18,8 +19,8 @@ class Windower:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # a user's "[SEP]" is text
         probe = self._tokenizer.encode("0 가")
-        own = [at for at, sequence in enumerate(probe.sequence_ids) if sequence is not None]
-        self._before, self._after = probe.ids[: own[0]], probe.ids[own[-1] + 1 :]
+        inside = [at for at, sequence in enumerate(probe.sequence_ids) if sequence is not None]
+        self._before, self._after = probe.ids[: inside[0]], probe.ids[inside[-1] + 1 :]
         self._room = max(window - len(self._before) - len(self._after), 2)
 
     def lay_out(self, texts: Sequence[str], places: Sequence[Array]) -> tuple[dict[str, tuple[Array, Array]], Array]:
@@ -33,12 +34,12 @@ class Windower:
         lengths: list[int] = []
         window_counts: list[int] = []
         read = [np.empty(0, np.int64)]
-        for text, own_places in zip(texts, places, strict=False):
+        for text, characters in zip(texts, places, strict=False):
             encoding = self._tokenizer.encode(text, add_special_tokens=False)
             ids = encoding.ids or [0]  # a tokenizer may drop every character
             starts = np.array([start for start, _ in encoding.offsets], np.int64)
             count = max(-(-(len(ids) - self._room) // stride), 0) + 1
-            subword = (starts.searchsorted(own_places, "right") - 1).clip(min=0)
+            subword = (starts.searchsorted(characters, "right") - 1).clip(min=0)
             window = ((subword - (self._room - stride) // 2) // stride).clip(0, count - 1)
             rows = window * (self._room + frame) + len(self._before) + subword - window * stride
             read.append(len(tokens) + np.append(0, rows))
@@ -50,7 +51,7 @@ class Windower:
 
         window_offsets, window_rows = offsets_of(window_counts), offsets_of(lengths)
         subwords = np.zeros((len(tokens), 2), np.int32)
-        subwords[:, 0], subwords[window_rows[:-1], 1] = tokens, 1
+        subwords[:, WINDOWED.token], subwords[window_rows[:-1], WINDOWED.starts_window] = tokens, 1
         tables = {
             "subwords": (subwords, window_rows[window_offsets]),
             "windows": (np.array(lengths, np.int32)[:, None], window_offsets),

@@ -9,12 +9,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import onnx
-import onnxruntime
 from onnx import NodeProto, helper, numpy_helper
 
-from yeonri.encoders.onnx import session_options
 from yeonri.encoders.padding import Arrays
 from yeonri.model.ragged import Array
+from yeonri.model.runtime import open_session
 
 WEIGHT_LIMIT = 63
 """Seven bits: processors without VNNI add pairs of products in 16 bits, which eight would overflow."""
@@ -161,7 +160,7 @@ def _measure(model: onnx.ModelProto, names: list[str], samples: Sequence[Arrays]
     probe = onnx.ModelProto()
     probe.CopyFrom(model)
     probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
-    session = onnxruntime.InferenceSession(probe.SerializeToString(), session_options())
+    session = open_session(probe.SerializeToString())
     wanted = [argument.name for argument in session.get_inputs()]
     runs = (session.run(names, {name: sample[name] for name in wanted}) for sample in samples)
     ends = np.array([[np.quantile(values, (TAIL, 1 - TAIL)) for values in run] for run in runs])
