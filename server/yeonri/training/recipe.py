@@ -109,7 +109,7 @@ def _change(tables: dict[str, Any], change: str, *, fine_tuning: bool) -> None:
         if part not in known:
             raise ValueError(f"this recipe has no {part!r}" + f": choose from {', '.join(known)}" * bool(known))
         holder, table = table, table[part]
-    if fine_tuning and parents[0] in ("featuriser", "network") and not key.endswith(("dropout", "unspaced")):
+    if fine_tuning and parents[0] in ("featuriser", "network") and not key.endswith(("dropout", "unspaced", "joined")):
         raise ValueError("a fine-tuned model keeps the shape of its --init model")
     holder[key] = _value(text.strip(), like=table, name=key)
     if holder[key] == 0 and holder[key] is not False and len(parents) == 1 and not key.endswith(MAY_BE_ZERO):

@@ -23,7 +23,7 @@ from yeonri.training.data.store import INDEX, write_store
 from yeonri.training.data.survey import Source, Survey, schemes_of, survey
 from yeonri.training.data.targets import labelled
 from yeonri.training.data.texts import counted
-from yeonri.training.data.unspacing import with_unspaced
+from yeonri.training.data.unspacing import with_joined, with_unspaced
 from yeonri.training.job import Job
 from yeonri.training.vocabulary.learning import write_vocabulary
 
@@ -59,7 +59,7 @@ def prepare(job: Job, work: Path) -> tuple[Manifest, list[tuple[Path, int]]]:
     parts = [Part(**fields) for fields in json.loads((work / PARTS).read_bytes())]
     tasks = [(sources[part.source], part, work / "stores" / str(number)) for number, part in enumerate(parts)]
     waiting = [task for task in tasks if not (task[2] / INDEX).exists()]
-    unspaced = job.recipe.featuriser.get("unspaced", 0.0)
+    unspaced = job.recipe.featuriser.get("unspaced", 0.0), job.recipe.featuriser.get("joined", 0.0)
     _map(
         partial(_featurise, manifest, work / VOCABULARY, base, unspaced), waiting, [source for source, _, _ in waiting]
     )
@@ -123,7 +123,7 @@ def _featurise(
         examples = fine_tuning.rehearsal(
             base, examples, scheme, trees=part.rehearse_trees, entities=part.rehearse_entities
         )
-    examples = with_unspaced(examples, unspaced)
+    examples = with_unspaced(with_joined(examples, unspaced[1]), unspaced[0])
     chunks = iter(lambda: list(islice(examples, CHUNK)), [])
     write_store(store, (labelled(chunk, featuriser, manifest, part.scheme) for chunk in chunks))
 
