@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support.handmade import sentence
 from support.texts import texts
 from yeonri import InputError, Sentence
 from yeonri.columns import Columns
@@ -113,15 +114,17 @@ def test_any_text_gives_valid_ud(parser, tmp_path):
 def test_parsing_again_keeps_what_is_not_predicted(parser, tmp_path):
     old = block_of(TREEBANK)
     (parsed,) = parser.parse_spans([conllu.span_of(old)], scheme="ud")
-    assert parsed.text == "철수는 서울에 산다."
+    assert parsed.text == "철수는  서울에 산다."
     written = conllu.render_into(old, parsed, "unused")
     new = block_of(written)
-    assert new.comments[:-1] == old.comments[:-1]
+    assert new.comments[:3] == old.comments[:-1]
     assert ("서울", "LC") in entities_of(new)
-    kept = (conllu.ID, conllu.FORM, conllu.FEATS, conllu.DEPS, conllu.MISC)
+    kept = (conllu.ID, conllu.FORM, conllu.FEATS, conllu.DEPS)
     assert [[row[at] for at in kept] for row in new.rows] == [[row[at] for at in kept] for row in old.rows]
     assert [int(row[conllu.HEAD]) for row in new.rows if row[0].isdigit()] == [word.head for word in parsed]
     assert "old" not in written
+    assert new.rows[0][conllu.MISC].startswith("Gloss=Cheolsu|Confidence=")
+    assert conllu.render_into(new, parsed, "unused") == written
     assert_valid(written, tmp_path)
 
 
@@ -136,3 +139,21 @@ def test_parsing_again_keeps_what_is_not_predicted(parser, tmp_path):
 def test_a_broken_block_names_its_line(text, message):
     with pytest.raises(InputError, match=f"^{message}"):
         conllu.span_of(block_of(text))
+
+
+def test_misc_marks_confidence_disagreement_and_missing_spaces():
+    parsed = sentence("가격이 2 NP_SBJ; ~싸고 3 VP; 좋다 0 VP", disputed=[2])
+    assert [row[conllu.MISC] for row in block_of(conllu.render(parsed)).rows] == [
+        "SpaceAfter=No|Confidence=0.900",
+        "Confidence=0.900|Agreed=No",
+        "Confidence=0.900",
+    ]
+
+
+def test_a_layer_that_is_off_leaves_the_corrections_alone(parser):
+    old = block_of(TREEBANK.replace("Gloss=Cheolsu", "Confidence=0.5"))
+    (parsed,) = parser.parse_spans([conllu.span_of(old)], trees=False, entities=False)
+    new = block_of(conllu.render_into(old, parsed, "unused"))
+    assert new.comments == old.comments
+    assert [row[conllu.HEAD :] for row in new.rows] == [row[conllu.HEAD :] for row in old.rows]
+    assert new.rows[1][conllu.LEMMA] == "서울+에"

@@ -4,6 +4,7 @@ import pytest
 
 from support.toys import KAIST, KLUE_DP, KLUE_NER
 from yeonri.errors import InputError
+from yeonri.formats import conllu, saved
 from yeonri.formats.corpora import read_corpus
 
 CONTEST = """\
@@ -55,6 +56,7 @@ def test_each_format_is_told_by_its_first_row(read):
         lambda text: "\ufeff" + text.replace("\n", "\r\n").rstrip(),
         lambda text: "\n\n" + text.replace("\n\n", "\n \n\n"),
         lambda text: text.replace("\n", " \n"),
+        lambda text: unicodedata.normalize("NFD", text) if "# text" in text else text,
     ],
 )
 def test_a_resaved_file_reads_the_same(read, corpus, resave):
@@ -96,12 +98,11 @@ def test_conllu_may_hold_entities_with_or_without_a_tree(read):
         (row("1.0") + row("2.0"), ":1: expected word 1, found '1.0'"),
         (row("1-2"), ":1: the sentence has no words"),
         (row(1) + "# text = 말\n" + row(1), ":3: expected word 2, found '1': a blank line must follow"),
-        (row(1) + "2 말 _ X _ _ 1 dep _ _\n", ":2: 1 tab-separated columns instead of 10"),
+        (row(1) + "2 말 _ X _ _ 1 dep _ _\n", ":2: expected 10 fields with tabs between them, but found 1"),
         ("# a\nplain text\n", ":2: 1 tab-separated columns, where CoNLL-U has 10"),
         ("# entities = PS\n" + row(1), ":1: `# entities` must be a JSON list"),
         ('# entities = [[0, 2, "PS"]]\n' + row(1), ":1: the entity from 0 to 2 overlaps another or lies outside"),
         ("# text = 글\n# entities = []\n" + row(1), ":1: the words do not spell `# text`"),
-        ('# entities = [[0, 1, "PS"]]\n' + row(1, "\u1100\u1161"), ":1: `# entities` counts composed characters"),
         ("가\tO\n나\tPS\n", ":2: expected one character"),
         ("; 가\n1\t가\tNNG\tO\n", ":1: the sentence is not followed by its `$` line"),
         ("; 가\n$가\n1 가 NNG O\n", ":3: expected a morpheme row"),
@@ -113,3 +114,14 @@ def test_a_fault_is_reported_with_its_file_and_line(read, content, message):
     with pytest.raises(InputError) as caught:
         read(content)
     assert f"corpus{message}" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("misc", "text"),
+    [("SpaceAfter=No", "비가온다"), ("A=1| SpaceAfter=No ", "비가온다"), ("CorrectSpaceAfter=No", "비가 온다")],
+)
+def test_parsing_training_and_reading_back_see_the_same_spaces(read, tmp_path, misc, text):
+    content = row(1, "비가", 2, misc=misc) + row(2, "온다")
+    (block,) = conllu.read_blocks(content.splitlines())
+    assert read(content)[0].span == conllu.span_of(block)
+    assert conllu.span_of(block).text == next(saved.read(tmp_path / "corpus")).text == text

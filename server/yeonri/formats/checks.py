@@ -1,0 +1,77 @@
+"""What every reader of labelled text checks, and how it reports a fault."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TextIO
+
+from yeonri.errors import InputError
+
+EntitySpan = tuple[int, int, str]
+
+
+class Broken(InputError):
+    """Something wrong on a line of the file being read. Whoever knows the file puts its name before the message."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(line, problem)
+
+    def __str__(self) -> str:
+        return "{}: {}".format(*self.args)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[TextIO]:
+    """A corpus as text, unpacked if it is `.gz` or `.zst`. A fault while reading it names the file and line."""
+    try:
+        with io.TextIOWrapper(_unpacked(path), encoding="utf-8-sig") as file:
+            yield file
+    except Broken as error:
+        raise InputError(f"{path}:{error}") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 ({error.reason}): save it as UTF-8") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _unpacked(path: Path) -> IO[bytes]:
+    if path.suffix.lower() == ".zst":
+        import pyarrow
+
+        return pyarrow.input_stream(path, "zstd")
+    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+def check_tree(heads: Sequence[object], relations: Sequence[object], broken: Callable[[int, str], Broken]) -> None:
+    """Raise unless the heads make one tree. `broken` makes the error for a word, given its id."""
+    parents = [0]
+    for word, (head, relation) in enumerate(zip(heads, relations, strict=True), 1):
+        if type(head) is not int or not 0 <= head <= len(heads):
+            raise broken(word, f"the head {str(head)[:40]!r} is not a number from 0 to {len(heads)}")
+        if not relation or relation == "_":
+            raise broken(word, "the word has no relation")
+        parents.append(head)
+    if heads.count(0) > 1:
+        first = parents.index(0, 1)
+        raise broken(parents.index(0, first + 1), f"the sentence has a second root: word {first} has the head 0 too")
+    first_visitor = [-1] + [0] * len(heads)
+    for word in range(1, len(parents)):
+        at = word
+        while not first_visitor[at]:
+            first_visitor[at], at = word, parents[at]
+        if first_visitor[at] == word:
+            cycle = [at, parents[at]]
+            while cycle[-1] != at:
+                cycle.append(parents[cycle[-1]])
+            raise broken(at, f"the word is its own ancestor: its heads go {' → '.join(map(str, cycle))}")
+
+
+def check_entities(entities: Iterable[EntitySpan], first: int, stop: int, line: int) -> None:
+    """Raise unless the entities, in order, lie apart and between these offsets."""
+    for start, end, _ in entities:
+        if not first <= start < end <= stop:
+            raise Broken(line, f"the entity from {start} to {end} overlaps another or lies outside the text")
+        first = end
