@@ -7,7 +7,6 @@ they also convert a parser's output. Punctuation is attached by Udapi, as in the
 """
 
 import argparse
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -15,23 +14,11 @@ from udapi.block.ud.fixpunct import FixPunct
 from udapi.core.node import Node
 from udapi.core.root import Root
 
+from yeonri.decoding.ud import DEPENDENTS, MODIFIERS, NOMINALS, ONLY_TAGS
 from yeonri.formats.conllu import DEPREL, FORM, HEAD, UPOS, Block, read_blocks
+from yeonri.formats.validity import AUXILIARIES, COPULA
 
-AUXILIARY = re.compile("[있않싶하한할함합해했]")
-"""How the forms of 있다, 않다, 싶다 and 하다 begin. UD allows Korean no other auxiliary but the copula."""
-NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
-BY_TAG = dict.fromkeys(NOMINAL, "obl") | {"VERB": "advcl", "ADJ": "advcl", "ADV": "advmod"}
-BY_TAG |= {"SCONJ": "mark", "CCONJ": "cc", "ADP": "case", "INTJ": "discourse"}
-"""The relation of a modifier that may no longer be `aux`, `advmod` or `mark`."""
-MAY_BE_ADVMOD = ("ADV", "ADJ", "CCONJ", "DET", "PART", "SYM")
-MAY_HANG_FROM = {
-    "aux": ("fixed", "conj", "cc", "punct"),
-    "cop": ("fixed", "conj", "cc", "punct"),
-    "case": ("advmod", "obl", "fixed", "conj", "cc", "punct"),
-    "mark": ("advmod", "obl", "fixed", "conj", "cc", "punct"),
-    "cc": ("fixed", "conj", "punct"),
-}
-"""All that may depend on a function word."""
+LEAVES = ("aux", "cop", "case", "mark", "cc")
 PUNCTUATION = FixPunct(check_paired_punct_upos=True)
 
 
@@ -47,13 +34,13 @@ def revise_symbol(word: Node) -> None:
 
 def revise_auxiliary(word: Node) -> None:
     """먹고 싶다 keeps its `aux`. In 먹어 버렸다 the second verb is a `compound`, and 수 in 먹을 수 있다 is `obl`."""
-    if AUXILIARY.match(word.form):
+    if AUXILIARIES.get(word.form[0], COPULA) != COPULA:
         word.upos = "AUX"
     elif word.upos == "AUX":
         word.upos = "VERB"
         word.deprel = {"VERB": "compound", "AUX": "compound", "NOUN": "acl"}.get(word.parent.upos, "advcl")
     else:
-        word.deprel = BY_TAG.get(word.upos, "dep")
+        word.deprel = MODIFIERS.get(word.upos, "dep")
 
 
 def revise_word(word: Node) -> None:
@@ -69,10 +56,10 @@ def revise_word(word: Node) -> None:
         word.upos, word.deprel = (word.upos, "dep") if word.form.isalnum() else ("PUNCT", "punct")
     elif word.upos == "PUNCT" and word.deprel != "root":
         word.deprel = "punct"
-    elif (word.deprel == "advmod" and word.upos not in MAY_BE_ADVMOD) or (
-        word.deprel == "mark" and word.upos in NOMINAL
+    elif (word.deprel == "advmod" and word.upos not in ONLY_TAGS["advmod"]) or (
+        word.deprel == "mark" and word.upos in (*NOMINALS, "NUM")
     ):
-        word.deprel = BY_TAG.get(word.upos, "dep")
+        word.deprel = MODIFIERS.get(word.upos, "dep")
 
 
 def revise(block: Block) -> None:
@@ -85,7 +72,7 @@ def revise(block: Block) -> None:
     for word in words:
         revise_word(word)
     for word in words:
-        while word.deprel not in MAY_HANG_FROM.get(word.parent.deprel, (word.deprel,)):
+        while word.parent.deprel in LEAVES and word.deprel not in DEPENDENTS[word.parent.deprel]:
             word.parent = word.parent.parent
     if any(word.upos == "PUNCT" for word in words):
         PUNCTUATION.process_tree(root)
