@@ -153,8 +153,8 @@ def lay_out(data: Path, out: Path) -> None:
             divided, every = HELD_OUT[name]
             blocks = re.split(r"\n\n+", (data / name).read_text(encoding="utf-8-sig").strip())
             for part in ("train", "dev"):
-                own = (block for at, block in enumerate(blocks, 1) if (at % every == 0) == (part == "dev"))
-                (out / f"{part}-{divided}").write_text("\n\n".join(own) + "\n\n", encoding="utf-8")
+                chosen = (block for at, block in enumerate(blocks, 1) if (at % every == 0) == (part == "dev"))
+                (out / f"{part}-{divided}").write_text("\n\n".join(chosen) + "\n\n", encoding="utf-8")
         shutil.copyfile(data / name, out / name)
 
 
@@ -198,7 +198,7 @@ def main() -> None:
             print(json.dumps({"run": name, "cpu_minutes": round(spent / 60, 1)}), flush=True)
         if run.test:
             dual = "-dual" in command[1]
-            decoders = [f"--decoder={own}" for own in ("graph", "transition", "dual", "dual-paper") if dual]
+            decoders = [f"--decoder={kind}" for kind in ("graph", "transition", "dual", "dual-paper") if dual]
             scoring = [*program, "evaluate", run.test, "--model", name, *decoders, "--json"]
             result = subprocess.run(scoring, cwd=options.out, check=True, stdout=subprocess.PIPE)
             rates = speed(options.out / name, options.out / run.test)

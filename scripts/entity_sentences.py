@@ -45,7 +45,7 @@ def final_of(text: str) -> int:
 
 
 def shape_of(name: str, label: str) -> tuple[object, ...]:
-    """Names of one shape can stand in each other's place. Long places and organisations also share their last letter."""
+    """Names of one shape can stand for each other. Long places and organisations also share their last letter."""
     hangul = bool(re.fullmatch("[가-힣 ]+", name))
     ending = name[-1] if label != "PS" and hangul and len(name) > 4 else final_of(name)
     return label, hangul, name.isascii(), " " in name, min(len(name), 4), ending

@@ -27,7 +27,7 @@ def _list_recipes(context: click.Context, _: click.Parameter, wanted: bool) -> N
 )
 @click.option(
     "--train",
-    "sources",
+    "corpora",
     multiple=True,
     metavar="[SCHEME=]FILE[*N]",
     help="A corpus, seen N times an epoch. Repeat for more.",
@@ -50,7 +50,7 @@ def _list_recipes(context: click.Context, _: click.Parameter, wanted: bool) -> N
 @click.option("--set", "changes", multiple=True, metavar="TABLE.KEY=VALUE", help="Change a setting of the recipe.")
 def train(
     recipe: str,
-    sources: tuple[str, ...],
+    corpora: tuple[str, ...],
     dev: tuple[str, ...],
     out: Path,
     init: str | None,
@@ -62,9 +62,9 @@ def train(
     """Train a model by RECIPE. Repeat the command to go on after an interruption."""
     settings = read_recipe(recipe, variant="init" if init else "cuda" * device.startswith("cuda"), changes=changes)
     if recipe == READER:
-        if sources or dev or init or vocabulary or not texts:
+        if corpora or dev or init or vocabulary or not texts:
             raise click.UsageError(f"{READER} learns from --text alone, with no --train, --dev, --init or --vocabulary")
-    elif not sources:
+    elif not corpora:
         raise click.UsageError("Missing option '--train'.")
     if init and not settings.layers:
         raise InputError(f"{recipe} has no --init: fine-tune its encoder with bert-dual")
@@ -77,14 +77,14 @@ def train(
         click.echo(f"Wrote {out}")
         return
     from yeonri.model import Model
-    from yeonri.training.data.survey import Source
-    from yeonri.training.job import Job
+    from yeonri.training.data.survey import Corpus
+    from yeonri.training.request import Request
 
-    job = Job(
+    request = Request(
         recipe=settings,
-        sources=[*map(Source.parse, sources)],
+        corpora=[*map(Corpus.parse, corpora)],
         out=out,
-        dev=[*map(Source.parse, dev)],
+        dev=[*map(Corpus.parse, dev)],
         texts=texts,
         vocabulary=vocabulary,
         base=Model.open(None if init == "bundled" else init) if init else None,
@@ -93,9 +93,9 @@ def train(
     if settings.layers:
         from yeonri.training import run
 
-        run.train(job)
+        run.train(request)
     else:
         from yeonri.training import pretraining
 
-        pretraining.pretrain(job)
+        pretraining.pretrain(request)
     click.echo(f"Wrote {out}")

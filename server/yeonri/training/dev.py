@@ -12,10 +12,10 @@ from yeonri.model import Decoding, Manifest, Model
 from yeonri.nn.network import Network
 from yeonri.options import Decoder, Options
 from yeonri.pipeline import Pipeline
-from yeonri.training.data.survey import Source, survey
+from yeonri.training.data.survey import Corpus, survey
 from yeonri.training.evaluation import Report, raw_spans, score
 from yeonri.training.export.folder import save_decoder_weights
-from yeonri.training.recipe import Export
+from yeonri.training.settings import Export
 
 Scores = dict[str, dict[str, float]]
 """Named rows of named figures."""
@@ -27,9 +27,9 @@ class DevSet(NamedTuple):
     examples: list[Example]
 
 
-def read_dev(source: Source, layers: Sequence[str]) -> DevSet:
-    scheme = survey(source.path, layers=layers).scheme_for(source)
-    return DevSet(source.path.name, scheme, list(read_corpus(source.path)))
+def read_dev(corpus: Corpus, layers: Sequence[str]) -> DevSet:
+    scheme = survey(corpus.path, layers=layers).scheme_for(corpus)
+    return DevSet(corpus.path.name, scheme, list(read_corpus(corpus.path)))
 
 
 class Encoded:
@@ -64,8 +64,8 @@ def sweep(encoded: Encoded, decoding: Decoding, settings: Export) -> tuple[Decod
         "dual-paper": [(step, replace(decoding, paper_step=step)) for step in settings.paper_steps],
     }
     best: dict[Decoder, float] = {"dual": decoding.step, "dual-paper": decoding.paper_step}
-    for decoder, own in trials.items():
-        figures = {step: encoded.figures(decoder, trial) for step, trial in own}
+    for decoder, steps in trials.items():
+        figures = {step: encoded.figures(decoder, trial) for step, trial in steps}
         rows |= {f"{decoder}, step {step:g}": row for step, row in figures.items()}
         totals = {step: row["uas"] + row["las"] for step, row in figures.items()}
         best[decoder] = max(totals, key=totals.__getitem__, default=best[decoder])

@@ -12,7 +12,7 @@ from yeonri.model import Manifest
 from yeonri.model.ragged import Array, Ragged
 from yeonri.nn.lexical import SPREAD
 from yeonri.nn.network import Network
-from yeonri.text.featurisers.layout import FIRST_KNOWN
+from yeonri.text.featurisers.layout import FIRST_KNOWN, ITEM, MORPHEME
 from yeonri.training.vocabulary.lexicon import KINDS, VECTORS
 
 _CHUNK = 10_000
@@ -44,5 +44,6 @@ def tag_shares(stores: Sequence[Ragged], syllables: int, tags: int) -> Array:
     for store in stores:
         for first in range(0, len(store), _CHUNK):
             tables = store.cut(first, min(first + _CHUNK, len(store))).tables
-            np.add.at(counts, (tables["syllables"][:, 0], tables["tags"][:, 0].repeat(tables["morphemes"][:, 2])), 1)
+            syllable_tags = tables["tags"][:, ITEM].repeat(tables["morphemes"][:, MORPHEME.syllables])
+            np.add.at(counts, (tables["syllables"][:, ITEM], syllable_tags), 1)
     return counts[:, 1:] / counts[:, 1:].sum(1, keepdims=True).clip(min=1)

@@ -26,7 +26,7 @@ from yeonri.training.data.texts import counted, read_text, sample_text
 from yeonri.training.dev import Scores
 from yeonri.training.export.card import model_card
 from yeonri.training.export.destination import CLASSES, check_destination, replacing
-from yeonri.training.job import Job
+from yeonri.training.request import Request
 from yeonri.training.run import check_device, fit_and_score
 from yeonri.training.vocabulary import krongbert_tokenizer
 from yeonri.training.vocabulary.krongbert_tokenizer import CLS, MASK, MORPHEME_CLASSES, SEP, SPECIAL_TOKENS
@@ -35,12 +35,12 @@ from yeonri.training.vocabulary.learning import copy_vocabulary
 DEV_BATCHES, DEV_TOKENS = 40, 4000
 
 
-def pretrain(job: Job) -> None:
+def pretrain(request: Request) -> None:
     """Like `run.train`, with plain text for corpora."""
-    check_device(job.device)
-    check_destination(job.out, CLASSES)
-    work, settings = job.claim_work_folder(), job.recipe.featuriser
-    vocabulary = _vocabulary(job, work)
+    check_device(request.device)
+    check_destination(request.out, CLASSES)
+    work, settings = request.claim_work_folder(), request.recipe.featuriser
+    vocabulary = _vocabulary(request, work)
     tokenizer = Tokenizer.from_file(str(vocabulary / TOKENIZER))
     tokenizer.encode_special_tokens = True
 
@@ -49,24 +49,24 @@ def pretrain(job: Job) -> None:
             write_store(work / name, _pairs(path, tokenizer, settings["window"]))
         return open_store(work / name)
 
-    stores = [store(f"stores/{at}", source.path) for at, source in enumerate(job.sources)]
+    stores = [store(f"stores/{at}", corpus.path) for at, corpus in enumerate(request.corpora)]
     shutil.rmtree(work / "dev", ignore_errors=True)
-    dev = {source.path.name: Batches([store(f"dev/{at}", source.path)], [1]) for at, source in enumerate(job.dev)}
-    torch.manual_seed(job.recipe.training["seed"])
+    dev = {corpus.path.name: Batches([store(f"dev/{at}", corpus.path)], [1]) for at, corpus in enumerate(request.dev)}
+    torch.manual_seed(request.recipe.training["seed"])
     classes = json.loads((vocabulary / CLASSES).read_bytes())["tokens"]
     sizes = {"classes": len(MORPHEME_CLASSES), "window": settings["window"], "mask": MASK}
     try:
-        network = Pretrainer(Settings(**job.recipe.network, **sizes), classes)
+        network = Pretrainer(Settings(**request.recipe.network, **sizes), classes)
     except ValueError as error:
         raise InputError(f"the [network] settings do not fit together: {error}") from error
 
     def dev_scores() -> Scores:
-        return {name: _accuracy(network, batches, job.device) for name, batches in dev.items()}
+        return {name: _accuracy(network, batches, request.device) for name, batches in dev.items()}
 
-    batches = Batches(stores, [source.repeats for source in job.sources])
-    progress, scores = fit_and_score(network, batches, job, work, dev_scores)
+    batches = Batches(stores, [corpus.repeats for corpus in request.corpora])
+    progress, scores = fit_and_score(network, batches, request, work, dev_scores)
     logging.disable_progress_bar()
-    with replacing(job.out, CLASSES) as folder:
+    with replacing(request.out, CLASSES) as folder:
         network.cpu().folded().save_pretrained(folder)
         roles = {f"{role}_token": token for role, token in SPECIAL_TOKENS.items()}
         wrapper = PreTrainedTokenizerFast(
@@ -74,19 +74,21 @@ def pretrain(job: Job) -> None:
         )
         wrapper.save_pretrained(folder)
         shutil.copyfile(vocabulary / CLASSES, folder / CLASSES)
-        (folder / CARD).write_text(model_card(job, progress, scores), encoding="utf-8")
+        (folder / CARD).write_text(model_card(request, progress, scores), encoding="utf-8")
     shutil.rmtree(work)
 
 
-def _vocabulary(job: Job, work: Path) -> Path:
+def _vocabulary(request: Request, work: Path) -> Path:
     if not (work / VOCABULARY).exists():
         draft = work / f"{VOCABULARY}.part"
         draft.mkdir(exist_ok=True)
-        if job.vocabulary:
-            copy_vocabulary(job.vocabulary, krongbert_tokenizer.FILES, draft)
+        if request.vocabulary:
+            copy_vocabulary(request.vocabulary, krongbert_tokenizer.FILES, draft)
         else:
-            texts = sample_text([*(source.path for source in job.sources), *job.texts], job.recipe.featuriser["sample"])
-            krongbert_tokenizer.learn(texts, job.recipe.featuriser, draft)
+            texts = sample_text(
+                [*(corpus.path for corpus in request.corpora), *request.texts], request.recipe.featuriser["sample"]
+            )
+            krongbert_tokenizer.learn(texts, request.recipe.featuriser, draft)
         draft.rename(work / VOCABULARY)
     return work / VOCABULARY
 

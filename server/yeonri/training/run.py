@@ -21,35 +21,35 @@ from yeonri.training.export.destination import check_destination
 from yeonri.training.export.folder import export, with_outputs
 from yeonri.training.fine_tuning import copy_weights
 from yeonri.training.initial import count_distributions, initialise
-from yeonri.training.job import Job
 from yeonri.training.loop import Progress, fit
-from yeonri.training.recipe import Export, Schedule
+from yeonri.training.request import Request
+from yeonri.training.settings import Export, Schedule
 
 CALIBRATION_BATCHES, CALIBRATION_WORDS = 12, 2000
 
 
-def train(job: Job) -> Model:
+def train(request: Request) -> Model:
     """Train and export. The same call after an interruption goes on from the last checkpoint."""
-    check_device(job.device)
-    check_destination(job.out)
-    seed, exporting = job.recipe.training["seed"], Export(**job.recipe.export)
-    dev_sets = [read_dev(source, job.recipe.layers) for source in job.dev]
-    work = job.claim_work_folder()
-    manifest, paths = prepare(job, work)
+    check_device(request.device)
+    check_destination(request.out)
+    seed, exporting = request.recipe.training["seed"], Export(**request.recipe.export)
+    dev_sets = [read_dev(corpus, request.recipe.layers) for corpus in request.dev]
+    work = request.claim_work_folder()
+    manifest, paths = prepare(request, work)
     for dev in dev_sets:
         manifest.scheme_index(dev.scheme)
     stores = [open_store(path) for path, _ in paths]
     batches = Batches(stores, [repeats for _, repeats in paths], manifest)
-    samples = [batches.take(own) for own in islice(batches.plan(CALIBRATION_WORDS, seed), CALIBRATION_BATCHES)]
+    samples = [batches.take(rows) for rows in islice(batches.plan(CALIBRATION_WORDS, seed), CALIBRATION_BATCHES)]
     torch.manual_seed(seed)
     try:
         network = build_network(manifest)
         manifest = with_outputs(manifest, network, samples[0].cut(0, 1))
     except (RuntimeError, ValueError) as error:
         raise InputError(f"the [network] settings do not fit together: {error}") from error
-    if job.base:
-        copy_weights(job.base, network, manifest)
-        if manifest.entity_labels != job.base.manifest.entity_labels:
+    if request.base:
+        copy_weights(request.base, network, manifest)
+        if manifest.entity_labels != request.base.manifest.entity_labels:
             count_distributions(network, manifest, stores)
     else:
         initialise(network, manifest, work / VOCABULARY, stores)
@@ -57,21 +57,21 @@ def train(job: Job) -> Model:
     def dev_scores() -> Scores:
         return {dev.name: Encoded(dev, network, manifest, work / VOCABULARY).figures() for dev in dev_sets}
 
-    progress, scores = fit_and_score(network, batches, job, work, dev_scores)
+    progress, scores = fit_and_score(network, batches, request, work, dev_scores)
     treebank = next((dev for dev in dev_sets if "uas" in scores[dev.name]), None)
     if treebank and (exporting.steps or exporting.paper_steps):
         decoding, rows = sweep(Encoded(treebank, network, manifest, work / VOCABULARY), manifest.decoding, exporting)
         show(f"Chose the steps {decoding.step:g} and {decoding.paper_step:g} on {treebank.name}", rows)
         manifest = replace(manifest, decoding=decoding)
         scores |= {f"{treebank.name}, {name}": row for name, row in rows.items()}
-    card = model_card(job, progress, scores)
-    model = export(network, manifest, work / VOCABULARY, samples, card, job.out, int8=exporting.int8)
+    card = model_card(request, progress, scores)
+    model = export(network, manifest, work / VOCABULARY, samples, card, request.out, int8=exporting.int8)
     shutil.rmtree(work)
     return model
 
 
 def fit_and_score(
-    network: Trainable, batches: Batches, job: Job, work: Path, dev_scores: Callable[[], Scores]
+    network: Trainable, batches: Batches, request: Request, work: Path, dev_scores: Callable[[], Scores]
 ) -> tuple[Progress, Scores]:
     """Run the loop, showing the dev scores at each checkpoint. Returns the last ones."""
     scores: Scores = {}
@@ -80,7 +80,7 @@ def fit_and_score(
         scores.update(dev_scores())
         show(f"{progress.sentences:,} sentences, {progress.steps:,} steps, {progress.seconds:.0f} s", scores)
 
-    progress = fit(network, batches, Schedule(**job.recipe.training), work, torch.device(job.device), report)
+    progress = fit(network, batches, Schedule(**request.recipe.training), work, torch.device(request.device), report)
     return progress, scores or dev_scores()
 
 

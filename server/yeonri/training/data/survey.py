@@ -14,7 +14,7 @@ from yeonri.training.data.texts import Sample, counted
 
 
 @dataclass(frozen=True)
-class Source:
+class Corpus:
     """A corpus as the command line names it: `[SCHEME=]PATH[*REPEATS]`."""
 
     path: Path
@@ -46,10 +46,10 @@ class Survey:
     sample: list[str] = field(default_factory=list)
     """Sentences drawn evenly from it, to learn a vocabulary from."""
 
-    def scheme_for(self, source: Source) -> str | None:
+    def scheme_for(self, corpus: Corpus) -> str | None:
         """The scheme that was named, or else the one that the trees look like. Entities alone need none."""
-        if source.scheme or not self.root_relations:
-            return source.scheme
+        if corpus.scheme or not self.root_relations:
+            return corpus.scheme
         return "ud" if self.splits_punctuation or "root" in self.root_relations else "sejong"
 
     def add(self, example: Example, layers: Sequence[str]) -> None:
@@ -93,11 +93,11 @@ def survey(path: Path, sample_size: int = 0, layers: Sequence[str] = ("trees", "
     return found
 
 
-def schemes_of(surveys: Iterable[tuple[Source, Survey]]) -> list[Scheme]:
+def schemes_of(surveys: Iterable[tuple[Corpus, Survey]]) -> list[Scheme]:
     """The schemes of the corpora, in order of first mention, each with every constraint that all its trees meet."""
     groups: dict[str, list[Survey]] = {}
-    for source, found in surveys:
-        if name := found.scheme_for(source):
+    for corpus, found in surveys:
+        if name := found.scheme_for(corpus):
             groups.setdefault(name, []).append(found)
     upos = sorted({tag for group in groups.values() for found in group for tag in found.upos})
     schemes = []

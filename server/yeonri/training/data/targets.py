@@ -23,6 +23,7 @@ from yeonri.model.compiled import kernel
 from yeonri.model.ragged import Array, Ragged
 from yeonri.segmentation.words import tokenize
 from yeonri.text.featurisers import Featurised, Featuriser
+from yeonri.text.featurisers.layout import GOLD, WORD
 from yeonri.text.tokenized import Tokenized
 
 
@@ -46,13 +47,13 @@ def _gold(examples: Sequence[Example], offsets: Array, manifest: Manifest, schem
     earlier = sum(len(other.relations) for other in manifest.schemes[:scheme])
     relations = {name: index for index, name in enumerate(manifest.schemes[scheme].relations, earlier + 1)}
     upos = {name: index for index, name in enumerate(manifest.schemes[scheme].upos, 1)}
-    gold = np.zeros((offsets[-1], 3), np.int32)
+    gold = np.zeros((offsets[-1], len(GOLD)), np.int32)
     for example, root, stop in zip(examples, offsets[:-1].tolist(), offsets[1:].tolist(), strict=True):
         if example.heads and example.relations and relations:
-            gold[root + 1 : stop, 0] = [head + 1 for head in example.heads]
-            gold[root + 1 : stop, 1] = [relations[name] for name in example.relations]
+            gold[root + 1 : stop, GOLD.head] = [head + 1 for head in example.heads]
+            gold[root + 1 : stop, GOLD.relation] = [relations[name] for name in example.relations]
         if example.upos and upos:
-            gold[root + 1 : stop, 2] = [upos[name] for name in example.upos]
+            gold[root + 1 : stop, GOLD.upos] = [upos[name] for name in example.upos]
     return gold
 
 
@@ -63,25 +64,25 @@ def _tags(examples: Sequence[Example], tokenized: Tokenized, units: Featurised, 
     bounds = units.unit_offsets.tolist()
     for example, root, stop in zip(examples, bounds[:-1], bounds[1:], strict=True):
         if example.entities is not None and labels:
-            own = tags[root + 1 : stop]
-            own[:] = 1
+            sentence = tags[root + 1 : stop]
+            sentence[:] = 1
             for start, end, label in example.entities:
                 first, after = starts[root + 1 : stop].searchsorted((start, end))
-                own[first:after] = 2 * labels.index(label) + 3
-                own[first : min(first + 1, after)] -= 1
+                sentence[first:after] = 2 * labels.index(label) + 3
+                sentence[first : min(first + 1, after)] -= 1
     return tags
 
 
 def oracle_moves(batch: Ragged, manifest: Manifest) -> Array:
     """The `moves` table of a batch. Sentences without a tree have no moves."""
-    constraints = np.array([(scheme.head_final, scheme.projective) for scheme in manifest.schemes])
+    by_scheme = np.array([(scheme.head_final, scheme.projective) for scheme in manifest.schemes])
     offsets = batch.offsets["words"]
-    own = constraints[batch.tables["words"][offsets[:-1], 0]]
+    constraints = by_scheme[batch.tables["words"][offsets[:-1], WORD.scheme]]
     gold = np.ascontiguousarray(batch.tables["gold"].T, np.int64) - 1
     arc_standard = manifest.network["kind"] == "arc_standard"
     fill, columns = (fill_moves, MOVE_COLUMNS) if arc_standard else (_fill_moves, VIEW + 2)
     room = 3 * int(offsets[-1])
-    while (count := fill(gold, offsets, own, moves := np.empty((room, columns), np.int32))) > room:
+    while (count := fill(gold, offsets, constraints, moves := np.empty((room, columns), np.int32))) > room:
         room = count
     return moves[:count]
 
@@ -89,12 +90,13 @@ def oracle_moves(batch: Ragged, manifest: Manifest) -> Array:
 @kernel
 def _fill_moves(gold: Array, offsets: Array, constraints: Array, moves: Array) -> int:
     """Returns the number of moves, which may be more than there was room for."""
-    count, heads = 0, gold[0]
+    count, heads = 0, gold[GOLD.head]
     for sentence in range(len(offsets) - 1):
         root = offsets[sentence]
         if heads[root + 1] < 0:
             continue
-        rows = oracle(heads[root : offsets[sentence + 1]], constraints[sentence, 0], constraints[sentence, 1])
+        head_final, projective = constraints[sentence]
+        rows = oracle(heads[root : offsets[sentence + 1]], head_final, projective)
         for row in range(min(len(rows), len(moves) - count)):
             for column in range(VIEW + 2):
                 moves[count + row, column] = rows[row, column] + root * (column < SLOTS) + (column == ACTION)

@@ -15,7 +15,7 @@ CLASSES = "morpheme_classes.json"
 """Marks an encoder that `krongbert` wrote, as GRAPH marks a model."""
 
 
-def _own_files(folder: Path) -> list[str]:
+def _model_files(folder: Path) -> list[str]:
     """Those that a model's manifest names. An encoder, or a damaged model, has only the kinds of file to go by."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         return list(json.loads((folder / MANIFEST).read_bytes())["files"])
@@ -28,9 +28,9 @@ def check_destination(destination: Path, mark: str = GRAPH) -> None:
         return
     if destination.is_file() or (any(destination.iterdir()) and not (destination / mark).exists()):
         raise InputError(f"{destination} exists and is not a folder that this recipe wrote: choose another place")
-    own = {*_own_files(destination), MANIFEST, CARD, ".DS_Store"}
+    replaceable = {*_model_files(destination), MANIFEST, CARD, ".DS_Store"}
     for path in destination.iterdir():
-        if path.is_dir() or path.name not in own:
+        if path.is_dir() or path.name not in replaceable:
             raise InputError(f"replacing {destination} would delete {path}: move it, or choose another place")
 
 

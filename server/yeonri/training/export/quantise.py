@@ -164,5 +164,5 @@ def _measure(model: onnx.ModelProto, names: list[str], samples: Sequence[Arrays]
     wanted = [argument.name for argument in session.get_inputs()]
     runs = (session.run(names, {name: sample[name] for name in wanted}) for sample in samples)
     ends = np.array([[np.quantile(values, (TAIL, 1 - TAIL)) for values in run] for run in runs])
-    lows, highs = ends[:, :, 0].min(0).clip(max=0).tolist(), ends[:, :, 1].max(0).clip(min=0).tolist()
+    lows, highs = ends.min((0, 2)).clip(max=0).tolist(), ends.max((0, 2)).clip(min=0).tolist()
     return dict(zip(names, zip(lows, highs, strict=True), strict=True))

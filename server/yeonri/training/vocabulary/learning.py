@@ -10,7 +10,7 @@ from yeonri.errors import InputError
 from yeonri.text.featurisers.windows import TOKENIZER
 from yeonri.training.data.survey import Survey
 from yeonri.training.data.texts import sample_text
-from yeonri.training.job import Job
+from yeonri.training.request import Request
 from yeonri.training.vocabulary import jamo as jamo_vocabulary
 from yeonri.training.vocabulary import lexicon
 
@@ -22,18 +22,20 @@ class Sizes(NamedTuple):
     network: dict[str, Any]
 
 
-def write_vocabulary(job: Job, surveys: Sequence[Survey], folder: Path) -> Sizes:
-    settings = job.recipe.featuriser
+def write_vocabulary(request: Request, surveys: Sequence[Survey], folder: Path) -> Sizes:
+    settings = request.recipe.featuriser
     folder.mkdir()
     sizes = _add_encoder(settings["encoder"], settings["window"], folder) if settings.get("encoder") else Sizes({}, {})
     learner = jamo_vocabulary if settings["kind"] == "jamo" else lexicon
-    if job.vocabulary:
-        copy_vocabulary(job.vocabulary, learner.FILES, folder)
+    if request.vocabulary:
+        copy_vocabulary(request.vocabulary, learner.FILES, folder)
     else:
         share = settings["sample"] / sum(found.sentences for found in surveys)
         wanted = ((found.sample, min(len(found.sample), int(share * found.sentences) + 1)) for found in surveys)
         texts = [text for sample, count in wanted for text in random.Random(0).sample(sample, count)]
-        learner.learn(list(dict.fromkeys(texts + sample_text(job.texts, settings["sample"]))), job.recipe, folder)
+        learner.learn(
+            list(dict.fromkeys(texts + sample_text(request.texts, settings["sample"]))), request.recipe, folder
+        )
     return Sizes(sizes.featuriser, sizes.network | learner.sizes(folder))
 
 

@@ -41,8 +41,8 @@ def learn(texts: Sequence[str], recipe: Recipe, folder: Path) -> None:
             sentences["tag"].append(tags[start:stop])
             sentences["syllable"].append("".join(forms[start:stop]))
 
-    def common(own: Sequence[Sequence[str]]) -> list[str]:
-        counts = Counter(chain.from_iterable(own)).most_common(recipe.featuriser["morphemes"])
+    def common(itemised: Sequence[Sequence[str]]) -> list[str]:
+        counts = Counter(chain.from_iterable(itemised)).most_common(recipe.featuriser["morphemes"])
         return [item for item, count in counts if count >= recipe.featuriser["least_count"]]
 
     lists = {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from yeonri.errors import InputError
 from yeonri.model import Model
-from yeonri.training.data.survey import Source
+from yeonri.training.data.survey import Corpus
 from yeonri.training.loop import CHECKPOINT
 from yeonri.training.recipe import Recipe
 
@@ -16,11 +16,11 @@ RUN = "run.json"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class Request:
     recipe: Recipe
-    sources: Sequence[Source]
+    corpora: Sequence[Corpus]
     out: Path
-    dev: Sequence[Source] = ()
+    dev: Sequence[Corpus] = ()
     texts: Sequence[Path] = ()
     """Unlabelled text for the vocabulary and its vectors."""
     vocabulary: Path | None = None
@@ -31,11 +31,11 @@ class Job:
 
     def __post_init__(self) -> None:
         if self.base and self.base.manifest.recipe != self.recipe.name:
-            own = self.base.manifest.recipe
-            raise InputError(f"the --init model is of the recipe {own}: fine-tune it with `yeonri train {own}`")
+            name = self.base.manifest.recipe
+            raise InputError(f"the --init model is of the recipe {name}: fine-tune it with `yeonri train {name}`")
         if sum(map(bool, (self.base, self.vocabulary, self.texts))) > 1:
             raise InputError("--init, --vocabulary and --text each decide the vocabulary: give only one of them")
-        for path in (*(source.path for source in (*self.sources, *self.dev)), *self.texts):
+        for path in (*(corpus.path for corpus in (*self.corpora, *self.dev)), *self.texts):
             if not path.is_file():
                 reason = "it is not a regular file" if path.exists() else "there is no such file"
                 raise InputError(f"cannot read {path}: {reason}")
@@ -45,9 +45,9 @@ class Job:
         work = self.out.resolve().with_name(f"{self.out.resolve().name}.work")
         if self.vocabulary and self.vocabulary.resolve().is_relative_to(work):
             raise InputError(f"{self.vocabulary} lies in this run's own work folder: copy it elsewhere")
-        sources = [*self.sources, *map(Source, self.texts)]
+        corpora = [*self.corpora, *map(Corpus, self.texts)]
         files = [
-            (s.path.resolve(), s.scheme, s.repeats, s.path.stat().st_size, s.path.stat().st_mtime) for s in sources
+            (s.path.resolve(), s.scheme, s.repeats, s.path.stat().st_size, s.path.stat().st_mtime) for s in corpora
         ]
         start = self.base.manifest.content_hash if self.base else self.vocabulary and self.vocabulary.resolve()
         run = json.dumps([asdict(self.recipe), files, start], default=str, sort_keys=True)
