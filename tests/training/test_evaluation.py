@@ -6,13 +6,15 @@ import pytest
 from click.testing import CliRunner
 from udtools import udeval
 
+from support.handmade import sentence
 from support.tools import ROOT
 from yeonri.cli import main
 from yeonri.columns import Columns, Span
 from yeonri.document import Sentence
 from yeonri.formats import conllu
 from yeonri.formats.corpora import Example, read_corpus
-from yeonri.training.evaluation import Report, paired_interval, score
+from yeonri.training.comparison import mistakes
+from yeonri.training.evaluation import Report, Tally, paired_interval, score
 
 GOLD = ROOT / "tests/fixtures/kaist.conllu"
 
@@ -67,3 +69,69 @@ def test_the_command_compares_decoders():
         main, ["evaluate", str(GOLD), "--decoder", "graph", "--decoder", "dual", "--given", "nothing"]
     )
     assert "UAS over graph" in result.stdout
+
+
+@pytest.fixture
+def as_gold(tmp_path):
+    def as_gold(*sentences):
+        (tmp_path / "gold.conllu").write_text("".join(map(conllu.render, sentences)), encoding="utf-8")
+        return list(read_corpus(tmp_path / "gold.conllu"))
+
+    return as_gold
+
+
+def test_each_label_is_tallied_and_each_mistake_listed(as_gold):
+    gold = as_gold(
+        sentence("비가 2 NP_SBJ; 온다 0 VP"),
+        sentence(
+            "민수가 6 NP_SBJ; 어제 6 NP_AJT; 서울 4 NP; 시청에서 6 NP_AJT; 책을 6 NP_OBJ; ~샀다 0 VP",
+            entities=[("민수", "PS"), ("어제", "DT"), ("서울 시청", "OG")],
+        ),
+    )
+    found = [
+        sentence("비가 2 NP_SBJ; 온다 0 VP", entities=[("비", "PS")]),
+        sentence(
+            "민수가 5 NP_SBJ; 어제 3 NP_AJT; 서울 4 NP_MOD; 시청에서 5 NP_AJT; 책을샀다 0 VP",
+            entities=[("민수", "LC"), ("서울", "OG")],
+        ),
+    ]
+    report = score(gold, found)
+    assert report.relations["NP_SBJ"] == Tally(gold=2, found=2, right=1)
+    assert report.relations["NP_MOD"] == Tally(gold=0, found=1, right=0)
+    assert report.entity_types["PS"] == Tally(gold=1, found=1, right=0)
+    assert [(m.line, m.kind, m.word, m.text, m.expected, m.found) for m in mistakes(gold, found)] == [
+        (1, "entity", None, "비", "", "[PS 비]"),
+        (7, "head", 1, "민수가", "NP_SBJ of 샀다", "NP_SBJ of 책을샀다"),
+        (7, "head", 2, "어제", "NP_AJT of 샀다", "NP_AJT of 서울"),
+        (7, "relation", 3, "서울", "NP", "NP_MOD"),
+        (7, "head", 4, "시청에서", "NP_AJT of 샀다", "NP_AJT of 책을샀다"),
+        (7, "word", 5, "책을", "책을", "책을샀다"),
+        (7, "word", 6, "샀다", "샀다", "책을샀다"),
+        (7, "entity", None, "민수", "[PS 민수]", "[LC 민수]"),
+        (7, "entity", None, "어제", "[DT 어제]", ""),
+        (7, "entity", None, "서울 시청", "[OG 서울 시청]", "[OG 서울]"),
+    ]
+
+
+def test_what_a_sentence_does_not_label_is_not_held_against_the_parser(as_gold):
+    parsed = [sentence("민수가 2 NP_SBJ; 온다 0 VP", entities=[("민수", "PS")])] * 2
+    first, second = as_gold(*parsed)
+    gold = [first._replace(entities=None), second._replace(heads=None, relations=None)]
+    scores = score(gold, parsed).scores
+    assert (scores["las"], scores["entity_f1"], mistakes(gold, parsed)) == (100, 100, [])
+
+
+def test_the_tallies_and_the_errors_add_up_to_the_scores():
+    arguments = ["evaluate", str(GOLD), "--given", "words", "--by-label", "--errors"]
+    result = json.loads(CliRunner().invoke(main, [*arguments, "--json"]).stdout)["decoders"]["dual"]
+    gold, right = (sum(tally[name] for tally in result["by_relation"].values()) for name in ("gold", "right"))
+    assert (result["words"], result["las"]) == (100, pytest.approx(100 * right / gold))
+    assert sum(error["kind"] in ("head", "relation") for error in result["errors"]) == gold - right > 0
+    printed = CliRunner().invoke(main, arguments).stdout
+    assert printed.count(f"\n{GOLD}:") == len(result["errors"])
+    assert "Precision" in printed and "\n  punct " in printed
+
+
+def test_words_cannot_be_given_where_the_file_has_none():
+    result = CliRunner().invoke(main, ["evaluate", str(GOLD.with_name("klue-ner.tsv")), "--given", "words"])
+    assert result.exit_code and "does not mark its words" in result.output

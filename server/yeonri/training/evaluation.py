@@ -1,10 +1,9 @@
 """Scoring a parser on a labelled corpus, from raw text. Attachment scores are those of the CoNLL 2018 `udeval`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,10 +11,30 @@ from yeonri.columns import Span
 from yeonri.document import Sentence
 from yeonri.formats.corpora import Example
 from yeonri.model.ragged import Array
+from yeonri.training.comparison import Labelling, line_up
 
-Place = tuple[int, int]
-"""A span counted in the corpus's characters other than white space, so that any two segmentations line up."""
-Arc = tuple[Place | None, str, str | None]
+WORDS, RIGHT_HEADS, RIGHT_RELATIONS = range(3)
+"""The columns of `Report.attached`."""
+
+
+class Tally(NamedTuple):
+    """How one relation or entity type fared."""
+
+    gold: int
+    found: int
+    right: int
+
+    @property
+    def precision(self) -> float:
+        return 100 * self.right / max(self.found, 1)
+
+    @property
+    def recall(self) -> float:
+        return 100 * self.right / max(self.gold, 1)
+
+    @property
+    def f1(self) -> float:
+        return 200 * self.right / max(self.gold + self.found, 1)
 
 
 @dataclass(frozen=True)
@@ -24,86 +43,71 @@ class Report:
     """Percentages, but for `sentences` and `rounds`."""
     attached: Array
     """For each gold sentence: its words, those with the right head, and those with the right relation too."""
-
-
-def _before(text: str, shift: int) -> list[int]:
-    return list(accumulate((not character.isspace() for character in text), initial=shift))
-
-
-def _arcs(
-    words: Sequence[Place], heads: Iterable[int], relations: Iterable[str], upos: Iterable[str | None]
-) -> Iterator[tuple[Place, Arc]]:
-    for word, head, relation, tag in zip(words, heads, relations, upos, strict=True):
-        yield word, (words[head - 1] if head else None, relation.partition(":")[0], tag)
-
-
-def _f1(right: int, gold: int, found: int) -> float:
-    return 200 * right / (gold + found) if gold + found else 0.0
+    relations: dict[str, Tally] = field(default_factory=dict)
+    """A word is right if its head and relation both are. The commonest comes first."""
+    entity_types: dict[str, Tally] = field(default_factory=dict)
 
 
 def score(examples: Sequence[Example], sentences: Sequence[Sentence]) -> Report:
     """Compare parsed sentences with the gold ones. They must cover the same text, but may divide it differently."""
-    arcs: dict[Place, Arc] = {}
-    entities: set[tuple[int, int, str]] = set()
-    agreed: dict[Place, bool] = {}
-    shift = 0
-    for sentence in sentences:
-        before, words = _before(sentence.text, shift), sentence.words
-        places = [(before[word.start - sentence.start], before[word.end - sentence.start]) for word in words]
-        if words and words[0].head is not None:
-            heads, relations = [word.head or 0 for word in words], [word.deprel or "" for word in words]
-            arcs.update(_arcs(places, heads, relations, [word.upos for word in words]))
-            agreed.update((place, w.agreed) for place, w in zip(places, words, strict=True) if w.agreed is not None)
-        entities.update(
-            (before[e.start - sentence.start], before[e.end - sentence.start], e.label) for e in sentence.entities
-        )
-        shift = before[-1]
-
-    attached = np.zeros((len(examples), 3), np.int64)
-    gold_entities: set[tuple[int, int, str]] = set()
-    counts: Counter[str] = Counter()
-    shift = 0
-    for row, example in enumerate(examples):
-        before = _before(example.span.text, shift)
-        gold_entities.update((before[start], before[end], label) for start, end, label in example.entities or ())
-        if example.heads and example.relations and example.span.words:
-            places = [(before[start], before[end]) for start, end in example.span.words]
-            for place, gold in _arcs(places, example.heads, example.relations, example.upos or [None] * len(places)):
-                found = arcs.get(place)
-                right = found is not None and found[0] == gold[0]
-                attached[row] += 1, right, found is not None and found[:2] == gold[:2]
-                counts["words"] += found is not None
-                counts["upos"] += found is not None and gold[2] is not None and found[2] == gold[2]
-                if place in agreed:
-                    counts[f"{agreed[place]}"] += 1
-                    counts[f"{agreed[place]} right"] += right
-        shift = before[-1]
+    gold, found = line_up(examples, sentences)
+    attached = [[0, 0, 0] for _ in examples]
+    pairs = [(word, found.words[place]) for place, word in gold.words.items() if place in found.words]
+    right_relations: Counter[str] = Counter()
+    for word in gold.words.values():
+        attached[word.row][WORDS] += 1
+    for word, guess in pairs:
+        if guess.head == word.head:
+            attached[word.row][RIGHT_HEADS] += 1
+            attached[word.row][RIGHT_RELATIONS] += guess.relation == word.relation
+            right_relations[word.relation] += guess.relation == word.relation
 
     scores: dict[str, Any] = {"sentences": len(examples)}
-    total, heads_right, relations_right = attached.sum(0).tolist()
-    if total and arcs:
-        right_by_name = {"words": counts["words"], "upos": counts["upos"], "uas": heads_right, "las": relations_right}
-        scores |= {name: _f1(n, total, len(arcs)) for name, n in right_by_name.items() if n or name != "upos"}
-    if total and agreed:
+    relations = {}
+    if gold.words and found.words:
+        right = {
+            "words": len(pairs),
+            "upos": sum(word.upos is not None and guess.upos == word.upos for word, guess in pairs),
+            "uas": sum(row[RIGHT_HEADS] for row in attached),
+            "las": right_relations.total(),
+        }
+        total = len(gold.words), len(found.words)
+        scores |= {name: Tally(*total, count).f1 for name, count in right.items() if count or name != "upos"}
+        wanted, given = ([word.relation for word in side.words.values()] for side in (gold, found))
+        relations = _tallies(wanted, given, right_relations)
+    if judged := Counter((guess.agreed, guess.head == word.head) for word, guess in pairs if guess.agreed is not None):
+        agreed, disputed = (judged[kind, True] + judged[kind, False] for kind in (True, False))
         scores |= {
             "rounds": sum(sentence.rounds for sentence in sentences) / len(sentences),
             "converged": 100 * sum(sentence.converged for sentence in sentences) / len(sentences),
-            "agreed": 100 * counts["True"] / max(counts["True"] + counts["False"], 1),
-            "uas_agreed": 100 * counts["True right"] / max(counts["True"], 1),
-            "uas_disputed": 100 * counts["False right"] / max(counts["False"], 1),
+            "agreed": 100 * agreed / judged.total(),
+            "uas_agreed": 100 * judged[True, True] / max(agreed, 1),
+            "uas_disputed": 100 * judged[False, True] / max(disputed, 1),
         }
-    if gold_entities:
-        scores |= _entity_scores(gold_entities, entities)
-    return Report(scores, attached)
+    types = _entity_tallies(gold, found) if gold.entities else {}
+    return Report(scores | _entity_scores(types), np.array(attached, np.int64).reshape(-1, 3), relations, types)
 
 
-def _entity_scores(gold: set[tuple[int, int, str]], found: set[tuple[int, int, str]]) -> dict[str, Any]:
+def _tallies(gold: Collection[str], found: Collection[str], right: Counter[str]) -> dict[str, Tally]:
+    wanted, given = Counter(gold), Counter(found)
+    labels = sorted(wanted | given, key=lambda label: (-wanted[label], label))
+    return {label: Tally(wanted[label], given[label], right[label]) for label in labels}
+
+
+def _entity_tallies(gold: Labelling, found: Labelling) -> dict[str, Tally]:
+    wanted, given = ({(place, entity.label) for place, entity in side.entities.items()} for side in (gold, found))
+    right = Counter(label for _, label in wanted & given)
+    return _tallies([label for _, label in wanted], [label for _, label in given], right)
+
+
+def _entity_scores(types: dict[str, Tally]) -> dict[str, Any]:
     """F1 on exact spans: the mean over the gold types, as KLUE defines it, and over all entities."""
-    right, wanted, given = (Counter(label for _, _, label in spans) for spans in (gold & found, gold, found))
-    by_type = {label: _f1(right[label], wanted[label], given[label]) for label in sorted(wanted)}
+    by_type = {label: tally.f1 for label, tally in sorted(types.items()) if tally.gold}
+    if not by_type:
+        return {}
     return {
         "entity_f1": sum(by_type.values()) / len(by_type),
-        "entity_micro_f1": _f1(right.total(), len(gold), len(found)),
+        "entity_micro_f1": Tally(*map(sum, zip(*types.values(), strict=True))).f1,
         "entity_types": by_type,
     }
 
@@ -115,7 +119,7 @@ def raw_spans(examples: Iterable[Example]) -> list[Span]:
 
 def paired_interval(ours: Report, baseline: Report, samples: int = 10_000) -> dict[str, list[float]]:
     """The gain in UAS and LAS over a baseline with its 95% interval, by a seeded bootstrap over sentences."""
-    gains, words = ours.attached[:, 1:] - baseline.attached[:, 1:], ours.attached[:, 0]
+    gains, words = (ours.attached - baseline.attached)[:, RIGHT_HEADS:], ours.attached[:, WORDS]
     random = np.random.default_rng(0)
     draws = (random.integers(len(words), size=len(words)) for _ in range(samples))
     low, high = np.percentile([100 * gains[draw].sum(0) / words[draw].sum() for draw in draws], [2.5, 97.5], axis=0)
