@@ -6,7 +6,12 @@ export PATH := $(abspath $(BIN)):$(PATH)
 # Programs that some tests run for real. Those tests are skipped where a program is missing, except in CI.
 PROGRAMS := kubernetes-server kubernetes-client etcd kustomize buf grpcurl
 
-.PHONY: demo test lint protos triton benchmark
+EXTRAS := triton train spacy tables ray spark tracing plot
+FLOORS := .tools/floors
+UV := .tools/uv/bin/uv
+comma := ,
+
+.PHONY: demo test lint protos triton images floors benchmark
 
 demo: $(VENV)/.runtime
 	$(BIN)/python scripts/demo.py
@@ -20,11 +25,22 @@ lint: $(VENV)/.everything
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-protos: $(VENV)/.everything
-	$(BIN)/python protos/generate.py
+protos:
+	$(PYTHON) protos/generate.py
 
 triton: $(VENV)/.triton
 	$(BIN)/python scripts/run_triton.py $(ARGS)
+
+images: | $(BIN)/python
+	$(BIN)/python scripts/images.py $(ARGS)
+
+# The tests, with every direct dependency at its floor and nothing that the package needs newer than a year.
+floors: .tools/uv
+	$(UV) venv --clear --python $(PYTHON) --seed $(FLOORS)
+	$(UV) pip compile --quiet --python $(FLOORS) --resolution lowest-direct --exclude-newer "365 days" \
+		$(EXTRAS:%=--extra %) --output-file $(FLOORS)/floors.txt pyproject.toml
+	$(UV) pip install --python $(FLOORS) --requirements $(FLOORS)/floors.txt --editable ".[test]"
+	PATH=$(abspath $(FLOORS))/bin:$$PATH $(FLOORS)/bin/pytest $(ARGS)
 
 benchmark: $(VENV)/.everything .tools/spacy
 	$(BIN)/python benchmarks/speed.py $(DATA) --spacy-python .tools/spacy/bin/python $(ARGS)
@@ -41,7 +57,7 @@ $(VENV)/.triton: pyproject.toml | $(BIN)/python
 	touch $@
 
 $(VENV)/.everything: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e ".[triton,train,spacy,tables,ray,spark,tracing,plot,dev]"
+	$(BIN)/python -m pip install --quiet -e ".[$(subst $() ,$(comma),$(EXTRAS)),dev]"
 	touch $@
 
 .tools/bin:
@@ -50,6 +66,9 @@ $(VENV)/.everything: pyproject.toml | $(BIN)/python
 	else \
 		echo "Without micromamba, tests that need these are skipped unless they are on PATH: $(PROGRAMS)"; \
 	fi
+
+.tools/uv:
+	$(PYTHON) -m venv $@ && $@/bin/pip install --quiet "uv>=0.10" || { rm -rf $@; false; }
 
 .tools/spacy:
 	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge python=3.11 click spacy-model-ko_core_news_lg

@@ -1,8 +1,7 @@
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -30,7 +29,7 @@ class ParseRequest(_message.Message):
     trees: bool
     entities: bool
     morphemes: bool
-    def __init__(self, id: _Optional[str] = ..., documents: _Optional[_Iterable[str]] = ..., sentences: _Optional[_Iterable[str]] = ..., words: _Optional[_Iterable[_Union[Words, _Mapping]]] = ..., scheme: _Optional[str] = ..., decoder: _Optional[str] = ..., split: _Optional[str] = ..., spacing: _Optional[str] = ..., trees: _Optional[bool] = ..., entities: _Optional[bool] = ..., morphemes: _Optional[bool] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., documents: _Optional[_Iterable[str]] = ..., sentences: _Optional[_Iterable[str]] = ..., words: _Optional[_Iterable[_Union[Words, _Mapping]]] = ..., scheme: _Optional[str] = ..., decoder: _Optional[str] = ..., split: _Optional[str] = ..., spacing: _Optional[str] = ..., trees: bool = ..., entities: bool = ..., morphemes: bool = ...) -> None: ...
 
 class Words(_message.Message):
     __slots__ = ("forms", "space_after")

@@ -5,7 +5,7 @@ import warnings
 
 from yeonri.v1 import parser_pb2 as yeonri_dot_v1_dot_parser__pb2
 
-GRPC_GENERATED_VERSION = '1.86.1'
+GRPC_GENERATED_VERSION = '1.67.1'
 GRPC_VERSION = grpc.__version__
 _version_not_supported = False
 
@@ -18,14 +18,14 @@ except ImportError:
 if _version_not_supported:
     raise RuntimeError(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + ' but the generated code in yeonri/v1/parser_pb2_grpc.py depends on'
+        + f' but the generated code in yeonri/v1/parser_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
     )
 
 
-class ParserServiceStub:
+class ParserServiceStub(object):
     """Korean dependency trees, entities and morphemes.
     A gateway that has API keys wants the metadata `authorization: Bearer KEY` on both parsing calls.
     """
@@ -53,7 +53,7 @@ class ParserServiceStub:
                 _registered_method=True)
 
 
-class ParserServiceServicer:
+class ParserServiceServicer(object):
     """Korean dependency trees, entities and morphemes.
     A gateway that has API keys wants the metadata `authorization: Bearer KEY` on both parsing calls.
     """
@@ -106,7 +106,7 @@ def add_ParserServiceServicer_to_server(servicer, server):
 
 
  # This class is part of an EXPERIMENTAL API.
-class ParserService:
+class ParserService(object):
     """Korean dependency trees, entities and morphemes.
     A gateway that has API keys wants the metadata `authorization: Bearer KEY` on both parsing calls.
     """
