@@ -3,43 +3,71 @@ import asyncio
 from hypothesis import given
 from hypothesis import strategies as st
 
-from yeonri.gateway.admission import Admission
+from yeonri.gateway import intake
+from yeonri.gateway.admission import Admission, Budget
 
 
 def test_work_is_counted_and_not_requests():
     admission = Admission("quick", 100)
-    assert all(admission.admit(1, streamed=False) for _ in range(60))
-    assert not admission.admit(41, streamed=False)
-    assert admission.admit(40, streamed=False)
+    assert all(admission.admit(1) for _ in range(60))
+    assert not admission.admit(41)
+    assert admission.admit(40)
 
 
-def test_work_larger_than_the_budget_runs_only_alone():
+def test_one_long_call_runs_at_a_time_beside_the_short_ones():
     admission = Admission("quick", 100)
-    assert admission.admit(1, streamed=False)
-    assert not admission.admit(5000, streamed=False)
-    admission.release(1, streamed=False)
-    assert admission.admit(5000, streamed=False)
-    assert not admission.admit(1, streamed=False)
+    assert admission.admit(1) and admission.admit(5000) and admission.admit(50)
+    assert not admission.admit(51)
+    admission.release(5000, streamed=False)
+    assert admission.admit(51)
 
 
-def test_streams_and_calls_cannot_shut_each_other_out():
-    admission = Admission("quick", 100)
-    assert admission.admit(50, streamed=True)
-    assert not admission.admit(1, streamed=True)
-    assert admission.admit(50, streamed=False)
-    admission.release(50, streamed=True)
-    assert admission.admit(50, streamed=False)
-    assert admission.admit(50, streamed=True)
+@given(st.lists(st.integers(1, 10**7), max_size=10), st.integers(1, 10**7))
+def test_streams_and_calls_of_any_size_cannot_shut_each_other_out(others, work):
+    async def scenario():
+        full_of_streams, full_of_calls = Admission("quick", 320_000), Admission("quick", 320_000)
+        streams = [asyncio.create_task(full_of_streams.wait(other)) for other in others]
+        for other in others:
+            full_of_calls.admit(other)
+        stream = asyncio.create_task(full_of_calls.wait(work))
+        await asyncio.sleep(0)
+        assert full_of_streams.admit(work) and stream.done()
+        assert not streams or streams[0].done()
+
+    asyncio.run(scenario())
+
+
+def test_idle_streams_hold_up_the_reading_of_others_for_only_a_few_rounds(monkeypatch):
+    monkeypatch.setattr(intake, "LAPSE_SECONDS", 0.05)
+
+    async def scenario():
+        gate, reading, gone = intake.Intake(16), [], asyncio.Event()
+
+        async def idle():
+            reading.append(asyncio.get_running_loop().time())
+            await gone.wait()
+
+        tasks = [asyncio.create_task(gate.read(1, idle)) for _ in range(1000)]
+        await asyncio.sleep(0)
+        assert len(reading) == 16
+        for _ in range(6):
+            await asyncio.sleep(0.06)
+        assert len(reading) == 1000
+        gone.set()
+        await asyncio.gather(*tasks)
+        await asyncio.sleep(0)
+        assert (gate.held, gate.capacity) == (0, 16)
+
+    asyncio.run(scenario())
 
 
 @given(st.lists(st.tuples(st.integers(1, 80), st.integers(0, 12) | st.none()), max_size=25))
 def test_streams_go_in_order_and_cancelling_leaks_nothing(plan):
     async def scenario():
-        admission, inside, order = Admission("quick", 100), [], []
+        budget, inside, order = Budget(50), [], []
 
         async def stream(number, work):
-            if not admission.admit(work, streamed=True):
-                await admission.wait(work)
+            await budget.take(work)
             order.append(number)
             inside.append(work)
             try:
@@ -47,7 +75,7 @@ def test_streams_go_in_order_and_cancelling_leaks_nothing(plan):
                 await asyncio.sleep(0)
             finally:
                 inside.remove(work)
-                admission.release(work, streamed=True)
+                budget.give_back(work)
 
         tasks = [asyncio.create_task(stream(number, work)) for number, (work, _) in enumerate(plan)]
         for turn in range(13):
@@ -59,6 +87,6 @@ def test_streams_go_in_order_and_cancelling_leaks_nothing(plan):
         assert not any(isinstance(result, Exception) for result in results)
         assert order == sorted(order)
         assert {number for number, (_, cancel_at) in enumerate(plan) if cancel_at is None} <= set(order)
-        assert admission.admit(10**6, streamed=False), "the budget is whole again"
+        assert budget.try_take(10**6), "the budget is whole again"
 
     asyncio.run(scenario())

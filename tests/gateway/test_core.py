@@ -24,9 +24,9 @@ POISON = "이 문장은 비밀이다."
 
 
 class GatedEngine(Engine):
-    def __init__(self, parser, config):
-        super().__init__(parser.pipeline, config)
-        self._encoder = parser.encoder
+    def __init__(self, parser, on_cpu):
+        super().__init__(parser.pipeline, parser.encoder, on_cpu=on_cpu)
+        self.threads = []
         self.batches = []
         self.gates = {"quick": threading.Event(), "bulk": threading.Event()}
 
@@ -34,18 +34,20 @@ class GatedEngine(Engine):
         for gate in self.gates.values():
             gate.set()
 
-    def run(self, spans, options, deadline):
+    def run(self, spans, *rest):
         self.batches.append(texts := [span.text for span in spans])
-        self.gates[threading.current_thread().name].wait()
+        self.threads.append(thread := threading.current_thread().name)
+        if thread in self.gates:
+            self.gates[thread].wait()
         if POISON in texts:
             raise KeyError(POISON)
-        return super().run(spans, options, deadline)
+        return super().run(spans, *rest)
 
 
 @contextlib.asynccontextmanager
-async def serving(parser, **limits):
+async def serving(parser, on_cpu=False, **limits):
     config = Config(**{"threads": 1, "no_morphemes": True, **limits})
-    engine = GatedEngine(parser, config)
+    engine = GatedEngine(parser, on_cpu)
     gateway = Gateway(engine, config)
     try:
         yield gateway, engine
@@ -58,7 +60,7 @@ def job(gateway, texts, timeout=None, kind="sentences", **options):
     def render(piece):
         return sentences_of(piece.spans, piece.columns)
 
-    return gateway.job(Request(kind, texts, sum(map(len, texts)), render, options), timeout)
+    return gateway.job(Request(kind, texts, len(texts), sum(map(len, texts)), render, options), timeout=timeout)
 
 
 def call(gateway, texts, **options):
@@ -120,7 +122,7 @@ def test_a_cancelled_long_request_stops_and_gives_its_room_back(parser):
         async with serving(parser, batch_characters=500, queue_characters=6000) as (gateway, engine):
             (await occupy(gateway, engine, 1000)).cancel()
             engine.open()
-            await until(lambda: gateway._admissions["bulk"]._held == 0)
+            await until(lambda: gateway._admissions["bulk"].held == 0)
             assert len(engine.batches) == 1
             assert len(await call(gateway, sentences(1000))) == 1000
 
@@ -149,6 +151,31 @@ def test_morphemes_count_as_more_work(parser, analyser, cost):
             return job(gateway, sentences(100)).work / job(gateway, sentences(100), morphemes=False).work
 
     assert cost - 0.5 < asyncio.run(scenario()) <= cost
+
+
+def test_only_a_lone_tiny_request_is_parsed_on_the_event_loop(parser):
+    async def scenario():
+        async with serving(parser, on_cpu=True) as (gateway, engine):
+            engine.open()
+            assert await call(gateway, texts := sentences(1)) == list(parser.parse(texts[0], morphemes=False))
+            assert engine.threads == ["MainThread"]
+            await call(gateway, sentences(40))
+            await asyncio.gather(*(call(gateway, [text]) for text in sentences(8)))
+            assert set(engine.threads[1:]) == {"quick"}
+
+    asyncio.run(scenario())
+
+
+def test_an_answer_too_large_to_hold_is_refused_and_its_work_stops(parser):
+    async def scenario():
+        async with serving(parser, batch_characters=500, buffer_bytes=20_000) as (gateway, engine):
+            engine.open()
+            with pytest.raises(Failure, match="8,000 bytes: send less text"):
+                await call(gateway, sentences(5000))
+            await until(lambda: gateway._admissions["bulk"].held == 0)
+            assert sum(map(len, engine.batches)) < 5000
+
+    asyncio.run(scenario())
 
 
 def test_interactive_work_passes_stuck_bulk_work(parser):
@@ -213,7 +240,7 @@ def test_a_stream_reads_only_a_window_ahead_of_a_stuck_writer(parser):
                 written.append(request_id)
 
             running = asyncio.create_task(Stream(gateway, source, sink).run())
-            await until(lambda: read and not any(each._held for each in gateway._admissions.values()))
+            await until(lambda: read and not any(each.held for each in gateway._admissions.values()))
             await asyncio.sleep(0.1)
             assert len(read) < 130
             unstuck.set()

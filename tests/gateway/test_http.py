@@ -29,6 +29,23 @@ def test_texts_keep_their_places_across_batches(gateway, parser):
     assert "limit" in answer["documents"][4]["sentences"][0]["error"]
 
 
+@pytest.mark.parametrize("texts", [[], [""], ["", ""], ["비가 온다."], ["", "", "비가 온다. 춥다.", "", "", "춥다."]])
+def test_blank_texts_keep_their_places(gateway, parser, texts):
+    expected = [{"sentences": [each.to_dict() for each in document]} for document in parser.parse_many(texts)]
+    assert post(gateway, {"texts": texts}) == (200, {"documents": expected})
+    assert [post(gateway, {"text": text})[1] for text in texts] == expected
+
+
+def test_predicates_and_noun_phrases_bring_what_they_need(gateway, parser):
+    body = {"texts": [TEXT, "가" * 5000], "split": "lines", "layers": ["predicates", "noun_phrases"]}
+    (parsed,), (refused,) = (document["sentences"] for document in post(gateway, body)[1]["documents"])
+    (sentence,) = parser.parse(TEXT, split="lines", entities=False)
+    derived = {name: [each.to_dict() for each in getattr(sentence, name)] for name in body["layers"]}
+    assert all(derived.values()) and parsed == sentence.to_dict() | derived
+    assert refused["predicates"] == refused["noun_phrases"] == [] and refused["error"]
+    assert gateway.http("/v1/parse", body | {"format": "svg"}).status == 200
+
+
 def test_conllu(gateway, parser):
     response = gateway.http("/v1/parse", {"text": TEXT, "format": "conllu"})
     assert response.body.decode() == "".join(map(conllu.render, parser.parse(TEXT)))
@@ -70,7 +87,6 @@ def test_a_body_saved_with_a_byte_order_mark_is_read(gateway):
         ({"text": "가", "shceme": "ud"}, "unknown field 'shceme'"),
         ({"text": "가", "scheme": "penn"}, "unknown scheme"),
         ({"text": "가", "spacing": "mend"}, "unknown spacing"),
-        ({"text": "가", "layers": ["predicates"], "format": "svg"}, "needs the format json"),
         ({"text": "가", "skip_refused": "yes"}, "true or false"),
         ({"text": "가", "decoder": 3}, "must be a string"),
         ({"text": "가", "layers": "trees"}, "layers"),
@@ -109,6 +125,7 @@ def test_model_and_health(gateway):
     model = json.loads(gateway.http("/v1/model").body)
     assert model["schemes"] == ["sejong", "ud"] and model["decoders"][0] == "dual"
     assert model["limits"]["sentence_words"] == 512 and model["limits"]["drawing_characters"] == 20_000
+    assert model["derived_layers"] == ["predicates", "noun_phrases"]
     assert model["analyser"] == "kiwi" and model["spacings"] == ["repair", "keep"]
     assert gateway.http("/healthz").status == gateway.http("/readyz").status == 200
 

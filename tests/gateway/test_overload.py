@@ -7,6 +7,8 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import cycle, repeat
 
 import grpc
 import pytest
@@ -39,25 +41,45 @@ def test_a_burst_of_calls_is_partly_refused_and_leaves_no_trace(small):
         assert len(stub.Parse(PAGE).word_counts) == 300
 
 
-def test_thousands_of_calls_at_once_are_each_answered_or_refused(small):
-    with small.stub() as stub:
-        stub.Parse(pb.ParseRequest())
+@pytest.mark.parametrize("connections", [1, 10])
+def test_ten_thousand_calls_at_once_are_each_answered_or_refused(small, connections):
+    with ExitStack() as stack:
+        stubs = [stack.enter_context(small.stub()) for _ in range(connections)]
+        for stub in stubs:
+            stub.Parse(pb.ParseRequest())
         small.process.send_signal(signal.SIGSTOP)
         try:
-            calls = [stub.Parse.future(pb.ParseRequest(sentences=[text])) for text in sentences(3500)]
+            requests = [pb.ParseRequest(sentences=[text]) for text in sentences(10_000)]
+            calls = [stub.Parse.future(request) for stub, request in zip(cycle(stubs), requests)]
         finally:
             small.process.send_signal(signal.SIGCONT)
         assert {call.code() for call in calls} <= {grpc.StatusCode.OK, grpc.StatusCode.RESOURCE_EXHAUSTED}
+
+
+def test_long_documents_on_streams_shut_no_call_out(small):
+    document, medium, long = ("\n".join(sentences(count)) for count in (4000, 300, 600))
+    done = threading.Event()
+    with Client(small.address) as client:
+        results = client.parse_many(repeat(document), split="lines")
+        next(results)
+        reader = threading.Thread(target=lambda: any(done.is_set() for _ in results))
+        reader.start()
+        for text in [medium] * 4 + [long]:
+            assert small.http("/v1/parse", {"text": text, "split": "lines"}).status == 200
+        done.set()
+        reader.join()
+        results.close()
 
 
 def test_http_is_behind_the_same_rule(small):
     with small.stub() as stub:
         long = stub.Parse.future(pb.ParseRequest(sentences=sentences(40_000)))
         wait_for(lambda: small.metric("yeonri_queue_characters"))
-        response = small.http("/v1/parse", {"texts": sentences(300)})
+        response = small.http("/v1/parse", {"texts": sentences(1000)})
         assert (response.status, response.getheader("Retry-After")) == (429, "1")
         assert "overloaded" in json.loads(response.body)["error"]
         assert small.http("/v1/parse", {"text": "짧은 요청은 지나간다."}).status == 200
+        assert small.http("/v1/parse", {"texts": sentences(300)}).status == 200
         long.cancel()
 
 

@@ -1,4 +1,4 @@
-"""The one admission rule: work is let in while it fits in the budget. Used on the event loop alone."""
+"""The one admission rule: work is let in while it fits in its budget. Used on the event loop alone."""
 
 import asyncio
 from collections import deque
@@ -6,58 +6,84 @@ from collections import deque
 from yeonri.gateway import metrics
 
 
-class Admission:
-    """A budget of work, in characters. Calls that do not fit are refused, and streams wait their turn.
+class Budget:
+    """An amount that is taken and given back. Anything fits while nothing is held, so nothing waits for ever."""
 
-    Streams may hold only half of it, and that half is always theirs, so neither kind can shut the other out.
-    Work that is larger than the whole budget fits only when nothing else is there.
-    """
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.held = 0
+        self.waiting: deque[tuple[int, asyncio.Future[None]]] = deque()
 
-    def __init__(self, name: str, capacity: int) -> None:
-        self._capacity = capacity
-        self._held = self._held_by_streams = 0
-        self._waiting: deque[tuple[int, asyncio.Future[None]]] = deque()
-        self._depth = metrics.QUEUE_DEPTH.labels(name)
-        metrics.QUEUE_CAPACITY.labels(name).set(capacity)
-
-    def admit(self, work: int, *, streamed: bool) -> bool:
-        """Take `work` from the budget if it fits now."""
-        if streamed and self._waiting:
+    def try_take(self, amount: int) -> bool:
+        """Take `amount` if it fits now, and nobody is waiting."""
+        if self.waiting or not self._fits(amount):
             return False
-        return self._take(work, streamed)
+        self.held += amount
+        return True
 
-    async def wait(self, work: int) -> None:
-        """Take a stream's `work` from the budget, once it fits and earlier streams have had theirs."""
+    async def take(self, amount: int) -> None:
+        """Take `amount` once it fits, and those who came earlier have had theirs."""
+        if self.try_take(amount):
+            return
         turn = asyncio.get_running_loop().create_future()
-        self._waiting.append((work, turn))
-        self._serve_waiting()
+        self.waiting.append((amount, turn))
         try:
             await turn
         except asyncio.CancelledError:
-            self.release(0 if turn.cancelled() else work, streamed=True)
+            self.give_back(0 if turn.cancelled() else amount)
             raise
 
-    def release(self, work: int, *, streamed: bool) -> None:
-        self._change(-work, streamed)
-        self._serve_waiting()
-
-    def _serve_waiting(self) -> None:
-        while self._waiting:
-            work, turn = self._waiting[0]
+    def give_back(self, amount: int) -> None:
+        self.held -= amount
+        while self.waiting:
+            wanted, turn = self.waiting[0]
             if not turn.cancelled():
-                if not self._take(work, streamed=True):
+                if not self._fits(wanted):
                     return
+                self.held += wanted
                 turn.set_result(None)
-            self._waiting.popleft()
+            self.waiting.popleft()
 
-    def _take(self, work: int, streamed: bool) -> bool:
-        held, budget = (self._held_by_streams, self._capacity // 2) if streamed else (self._held, self._capacity)
-        if held and held + work > budget:
-            return False
-        self._change(work, streamed)
-        return True
+    def _fits(self, amount: int) -> bool:
+        return not self.held or self.held + amount <= self.capacity
 
-    def _change(self, work: int, streamed: bool) -> None:
-        self._held += work
-        self._held_by_streams += work * streamed
-        self._depth.set(self._held)
+
+class Admission:
+    """One queue's work, in characters. Calls that do not fit are refused, and streams wait their turn.
+
+    Calls and streams have a budget each, so neither can shut the other out. Work of over half the capacity is long.
+    It takes turns with the rest batch by batch, so it is charged to neither: one long call and one long message of
+    a stream run at a time.
+    """
+
+    def __init__(self, name: str, capacity: int) -> None:
+        self.held = 0
+        self._longest = capacity // 2
+        self._calls, self._streams = Budget(capacity), Budget(capacity // 2)
+        self._long_call, self._long_message = Budget(0), Budget(0)
+        self._depth = metrics.QUEUE_DEPTH.labels(name)
+        metrics.QUEUE_CAPACITY.labels(name).set(capacity)
+
+    def admit(self, work: int) -> bool:
+        """Let a call's `work` in if it fits now."""
+        if admitted := self._budget(work, streamed=False).try_take(work):
+            self._count(work)
+        return admitted
+
+    async def wait(self, work: int) -> None:
+        """Let a stream's `work` in once it fits."""
+        await self._budget(work, streamed=True).take(work)
+        self._count(work)
+
+    def release(self, work: int, *, streamed: bool) -> None:
+        self._count(-work)
+        self._budget(work, streamed=streamed).give_back(work)
+
+    def _budget(self, work: int, *, streamed: bool) -> Budget:
+        if work > self._longest:
+            return self._long_message if streamed else self._long_call
+        return self._streams if streamed else self._calls
+
+    def _count(self, work: int) -> None:
+        self.held += work
+        self._depth.set(self.held)

@@ -11,9 +11,10 @@ from yeonri.columns import Columns, Span
 from yeonri.gateway import metrics
 from yeonri.gateway.failures import failure_of
 from yeonri.gateway.jobs import Job, Part, Piece
+from yeonri.gateway.stages import Stages
 from yeonri.options import Options
 
-Run = Callable[[list[Span], Options, float], Columns]
+Run = Callable[[list[Span], Options, float, Stages], Columns]
 """Parses one batch by a deadline."""
 
 
@@ -22,6 +23,7 @@ class Batcher:
 
     def __init__(self, name: str, run: Run, *, threads: int, budget: int) -> None:
         self._run = run
+        self._name = name
         self._budget = budget
         self._loop = asyncio.get_running_loop()
         self._wait = metrics.QUEUE_WAIT.labels(name)
@@ -39,6 +41,10 @@ class Batcher:
             jobs.insert(0 if first else len(jobs), job)
             self._arrival.notify()
 
+    def run_here(self, job: Job) -> None:
+        """Parse a small job on the event loop, which spares it the way to a thread and back."""
+        _settle(self._batch(job))
+
     def close(self) -> None:
         """Wait for the batches that are running. Waiting jobs are left."""
         with self._arrival:
@@ -49,8 +55,10 @@ class Batcher:
 
     def _work(self) -> None:
         while job := self._next():
-            self._batch(job)
-            del job  # an idle thread holds nobody's text
+            parts = self._batch(job)
+            with suppress(RuntimeError):  # the loop has closed
+                self._loop.call_soon_threadsafe(_settle, parts)
+            del job, parts  # an idle thread holds nobody's text
 
     def _next(self) -> Job | None:
         with self._arrival:
@@ -66,21 +74,23 @@ class Batcher:
             self._waiting[options] = jobs
         return job
 
-    def _batch(self, job: Job) -> None:
+    def _batch(self, job: Job) -> list[Part]:
+        started = time.monotonic()
         parts = self._gather(job)
+        _stages(parts).past("split", started)
         if live := [part for part in parts if part.spans and part.result is None]:
             self._parse(live)
-        with suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(_settle, parts)
+        return parts
 
     def _gather(self, first: Job) -> list[Part]:
-        started = time.monotonic()
         job: Job | None = first
         parts, room = [], self._budget
         while job:
             parts.append(part := Part(job, job.taken))
             if not job.taken:
                 self._wait.observe(time.monotonic() - job.arrived)
+                if job.span:
+                    job.span.child("queue", job.arrived, queue=self._name).end()
             try:
                 job.take(part, room)
             except Exception as error:
@@ -92,13 +102,12 @@ class Batcher:
                 break
             with self._arrival:
                 job = self._pop(first.options)
-        metrics.STAGE_SECONDS_BY["split"].observe(time.monotonic() - started)
         return parts
 
     def _parse(self, parts: list[Part]) -> None:
-        spans = [span for part in parts for span in part.spans]
+        spans, stages = [span for part in parts for span in part.spans], _stages(parts)
         try:
-            columns = self._run(spans, parts[0].job.options, max(part.job.deadline for part in parts))
+            columns = self._run(spans, parts[0].job.options, max(part.job.deadline for part in parts), stages)
         except Exception as error:
             failure = failure_of(error)
             for part in parts:
@@ -107,15 +116,19 @@ class Batcher:
                 else:
                     part.result = failure
             return
-        started, row = time.monotonic(), 0
-        for part in parts:
-            own = columns if len(parts) == 1 else columns.cut(row, row + len(part.spans))
-            row += len(part.spans)
-            try:
-                part.result = part.job.render(Piece(part.first, part.items, part.spans, own))
-            except Exception as error:
-                part.result = failure_of(error)
-        metrics.STAGE_SECONDS_BY["reply"].observe(time.monotonic() - started)
+        with stages("reply"):
+            row = 0
+            for part in parts:
+                share = columns if len(parts) == 1 else columns.cut(row, row + len(part.spans))
+                row += len(part.spans)
+                try:
+                    part.result = part.job.render(Piece(part.first, part.items, part.spans, share))
+                except Exception as error:
+                    part.result = failure_of(error)
+
+
+def _stages(parts: list[Part]) -> Stages:
+    return Stages([part.job.span for part in parts if part.job.span], sum(len(part.spans) for part in parts))
 
 
 def _settle(parts: list[Part]) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import orjson
@@ -21,7 +23,8 @@ MAX_SVG_CHARACTERS = 20_000
 
 
 class Answer(NamedTuple):
-    body: bytes
+    chunks: list[bytes]
+    """The body. A large one is never joined, which would double it."""
     content_type: str
     headers: Mapping[str, str] = {}
 
@@ -59,20 +62,20 @@ def read_body(data: bytes) -> Order:
 
     switches, derived = _layers(body.get("layers"))
     overrides = {choice.name: _name(body, choice.name) for choice in CHOICES} | switches
-    request = Request("documents", texts, sum(map(len, texts)), partial(_render_json, derived), overrides)
+    request = Request("documents", texts, len(texts), sum(map(len, texts)), partial(_render_json, derived), overrides)
     match _name(body, "format") or "json":
         case "json":
+            request.weigh = lambda piece: sum(len(data) for _, data in piece)
             return Order(request, partial(_join_json, len(texts) if many else None))
-        case "conllu" | "svg" if derived:
-            raise InputError(f'"{derived[0]}" needs the format json')
         case "conllu":
             request.render = partial(_render_conllu, many, bool(skip_refused))
+            request.weigh = lambda piece: len(piece[0])
             return Order(request, _join_conllu)
         case "svg":
-            if request.characters + len(texts) > MAX_SVG_CHARACTERS:
-                raise InputError(f"one drawing holds under {MAX_SVG_CHARACTERS:,} characters: send less text")
+            if request.characters + len(texts) - 1 > MAX_SVG_CHARACTERS:
+                raise InputError(f"one drawing holds at most {MAX_SVG_CHARACTERS:,} characters: send less text")
             request.render, request.whole = _render_svg, True
-            return Order(request, lambda pieces: Answer(pieces[0] if pieces else _draw([]), "image/svg+xml"))
+            return Order(request, lambda pieces: Answer(pieces or [_draw([])], "image/svg+xml"))
         case other:
             raise InputError(f"unknown format {other[:40]!r}: choose from json, conllu, svg")
 
@@ -97,21 +100,29 @@ def _layers(names: object) -> tuple[dict[str, Any], list[str]]:
 
 
 def _render_json(derived: list[str], piece: Piece) -> list[tuple[int, bytes]]:
+    """Each item that has sentences here, and those sentences with commas between them."""
+
     def line(sentence: Sentence) -> bytes:
         found = {name: [each.to_dict() for each in getattr(sentence, name)] for name in derived}
         return jsonl.line(sentence, jsonl.open_with(found) if found else b"")[:-1]
 
-    return list(zip(piece.items, map(line, sentences_of(piece.spans, piece.columns)), strict=True))
+    lines = zip(piece.items, map(line, sentences_of(piece.spans, piece.columns)), strict=True)
+    return [(item, b",".join(data for _, data in group)) for item, group in groupby(lines, itemgetter(0))]
 
 
 def _join_json(count: int | None, pieces: list[list[tuple[int, bytes]]]) -> Answer:
     """`count` is the number of `texts`, or None for one `text`."""
-    grouped: list[list[bytes]] = [[] for _ in range(1 if count is None else count)]
+    opening, closing = b'{"sentences":[', b"]}"
+    if count == 0:
+        return Answer([b'{"documents":[]}'], "application/json")
+    between = closing + b"," + opening
+    chunks, current, empty = [opening if count is None else b'{"documents":[' + opening], 0, True
     for piece in pieces:
-        for item, sentence in piece:
-            grouped[item].append(sentence)
-    documents = b",".join(b'{"sentences":[%b]}' % b",".join(sentences) for sentences in grouped)
-    return Answer(documents if count is None else b'{"documents":[%b]}' % documents, "application/json")
+        for item, sentences in piece:
+            chunks += [between * (item - current) or (b"" if empty else b","), sentences]
+            current, empty = item, False
+    chunks.append(closing if count is None else between * (count - 1 - current) + closing + closing)
+    return Answer(chunks, "application/json")
 
 
 def _render_conllu(many: bool, skip_refused: bool, piece: Piece) -> tuple[bytes, int]:
@@ -129,7 +140,7 @@ def _render_conllu(many: bool, skip_refused: bool, piece: Piece) -> tuple[bytes,
 
 def _join_conllu(pieces: list[tuple[bytes, int]]) -> Answer:
     headers = {"Yeonri-Refused": str(sum(refused for _, refused in pieces))}
-    return Answer(b"".join(blocks for blocks, _ in pieces), "text/plain", headers)
+    return Answer([blocks for blocks, _ in pieces], "text/plain", headers)
 
 
 def _render_svg(piece: Piece) -> bytes:

@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import tempfile
 import time
 from contextlib import ExitStack
@@ -12,8 +13,9 @@ from ipaddress import ip_address
 from typing import Any
 
 from yeonri.errors import InputError, YeonriError
-from yeonri.gateway import logs
-from yeonri.gateway.config import Config
+from yeonri.gateway import logs, tracing
+from yeonri.gateway.access import Sites
+from yeonri.gateway.config import Config, shares_ports
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +25,9 @@ PORTS = ("port", "http_port", "probe_port")
 def launch(config: Config) -> None:
     """Serve until SIGTERM or SIGINT."""
     started = time.monotonic()
+    _check_platform(config)
     logs.configure(config.log_level)
+    config = replace(config, traced=tracing.configure(config.otlp_endpoint))
     with ExitStack() as stack:
         _exit_at_once_on_signals(stack)
         config = _reserve(config, stack)
@@ -32,6 +36,7 @@ def launch(config: Config) -> None:
                 f"anyone who can reach {config.host} could parse: give keys with --api-key-file or YEONRI_API_KEY, "
                 "or say that you mean it with --no-api-key (YEONRI_NO_API_KEY=1)"
             )
+        Sites(config)  # a misspelt one is reported before the wait
         os.environ.pop("PROMETHEUS_MULTIPROC_DIR", None)
         if config.workers > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(tempfile.TemporaryDirectory(prefix="yeonri-"))
@@ -59,6 +64,16 @@ def launch(config: Config) -> None:
             Supervisor(pipeline, config).run(announce)
 
 
+def _check_platform(config: Config) -> None:
+    if sys.platform == "win32":
+        raise YeonriError(
+            "the gateway does not run on Windows: use WSL or the container image. "
+            "The library, `yeonri parse` and the clients do not need it"
+        )
+    if config.workers > 1 and not shares_ports():
+        raise InputError("--workers needs Linux, which spreads a port's connections over processes: leave it at 1")
+
+
 def _exit_at_once_on_signals(stack: ExitStack) -> None:
     """Until we listen there is nothing to drain. An exception would be lost inside the compiler's callbacks."""
 
@@ -78,13 +93,15 @@ def _reserve(config: Config, stack: ExitStack) -> Config:
     """Settle the address and every port, and hold the ports so that no outgoing connection takes one.
 
     Workers share a port through SO_REUSEPORT, which would as readily share it with another gateway. So we first bind
-    without that option, which fails if anyone is listening.
+    without that option, which fails if anyone is listening. Only Linux allows that bind beside a port that is
+    merely held, so elsewhere no port is held or shared.
     """
     try:
         found = socket.getaddrinfo(config.host, None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError) as error:
         raise InputError(f"cannot listen on host {config.host!r}: {error}") from None
-    config = replace(config, host=str(min(found)[4][0]))  # IPv4 if the name has both
+    address = str(min(found)[4][0])  # IPv4 if the name has both
+    config = replace(config, host=address, host_name=config.host)
     with ExitStack() as alone:
         sockets = {
             name: alone.enter_context(_bind(config, port, shared=False)) for name, port in _ports(config).items()
@@ -92,7 +109,7 @@ def _reserve(config: Config, stack: ExitStack) -> Config:
         ports: dict[str, Any] = {name: bound.getsockname()[1] for name, bound in sockets.items()}
     if len(set(ports.values())) < len(ports):
         raise InputError("--port, --http-port and --probe-port must differ")
-    for port in ports.values():
+    for port in ports.values() if shares_ports() else ():
         stack.enter_context(_bind(config, port, shared=True))
     return replace(config, **ports)
 

@@ -15,6 +15,7 @@ REQUESTS = Counter("yeonri_requests", "Requests, counting each message of a stre
 REQUEST_SECONDS = Histogram(
     "yeonri_request_seconds", "From arrival to result, for requests that succeeded.", ["transport"], buckets=_SECONDS
 )
+FOREIGN_REQUESTS = Counter("yeonri_foreign_requests", "HTTP requests refused for their Origin or Host.")
 SENTENCES = Counter("yeonri_sentences", "Sentences, by whether they were `parsed` or `refused`.", ["outcome"])
 STREAMS = Gauge("yeonri_open_streams", "Open gRPC streams.", multiprocess_mode="livesum")
 
@@ -44,9 +45,12 @@ DUAL_SENTENCES = Counter(
 DUAL_ROUNDS = Counter("yeonri_dual_rounds", "Rounds of dual decomposition, summed over those sentences.")
 DUAL_WORDS = Counter("yeonri_dual_words", "Their words, by whether the parsers first agreed on the head.", ["agreed"])
 
+BUFFER_BYTES = Gauge("yeonri_buffer_bytes", "Large waiting messages, and unsent replies.", multiprocess_mode="livesum")
+DROPPED_CONNECTIONS = Counter("yeonri_dropped_connections", "Connections dropped for holding too much memory.")
+
 TRITON_ERRORS = Counter("yeonri_triton_errors", "Failed calls to Triton, including those that were retried.", ["kind"])
 READY_WORKERS = Gauge("yeonri_ready_workers", "Worker processes that are ready.", multiprocess_mode="livesum")
-WORKER_RESTARTS = Counter("yeonri_worker_restarts", "Worker processes that died and were replaced.")
+WORKER_RESTARTS = Counter("yeonri_worker_restarts", "Worker processes that died or hung, and were replaced.")
 CPU_SECONDS = Counter("yeonri_cpu_seconds", "CPU time of the worker processes.")
 
 # A series that first appears with its first event has no rate, so all of them start at zero.

@@ -4,13 +4,13 @@ Serialised messages merge when they are laid end to end. So each batch serialise
 event loop, and the label tables are serialised once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from google.protobuf.message import DecodeError
 
 from yeonri.errors import InputError
-from yeonri.gateway.jobs import Piece, Request
+from yeonri.gateway.jobs import KINDS, Piece, Request
 from yeonri.layers import COLUMNS, LAYER_NAMES
 from yeonri.options import CHOICES
 from yeonri.pipeline import Pipeline
@@ -29,34 +29,31 @@ def read_message(data: bytes) -> pb.ParseRequest:
     return message
 
 
-def request_of(message: pb.ParseRequest) -> Request:
-    documents, sentences, words = message.documents, message.sentences, message.words
-    if bool(documents) + bool(sentences) + bool(words) > 1:
+def request_of(message: pb.ParseRequest, data: bytes) -> Request:
+    """`message` is `data` decoded, which can take ten times the memory. So it is the bytes that wait in the queue."""
+    kinds = [kind for kind in KINDS if getattr(message, kind)]
+    if len(kinds) > 1:
         raise InputError("a request holds documents, sentences or words, and only one of them")
-    if words:
-        request = Request("words", _Words(words), sum(len(" ".join(item.forms)) for item in words), render)
-    else:
-        texts = (documents or sentences)[:]
-        request = Request("documents" if documents else "sentences", texts, sum(map(len, texts)), render)
-    request.overrides = {name: value for name, _, _ in CHOICES if (value := getattr(message, name))}
-    request.overrides |= {name: getattr(message, name) for name in LAYER_NAMES if message.HasField(name)}
-    return request
+    kind = kinds[0] if kinds else "sentences"
+    items = getattr(message, kind)
+    # Hangul takes three bytes, and a form's own two stand for the space after it.
+    characters = len(data) // 3 if kind == "words" else sum(map(len, items))
+    characters = max(characters, len(data) // 4)  # bytes that are not text wait too
+    overrides = {name: value for name, _, _ in CHOICES if (value := getattr(message, name))}
+    overrides |= {name: getattr(message, name) for name in LAYER_NAMES if message.HasField(name)}
+    return Request(kind, _items(data, kind), len(items), characters, render, overrides)
 
 
-class _Words(Sequence[Any]):
-    """Ready-made sentences, left in their message until a batch takes them."""
-
-    def __init__(self, items: Sequence[pb.Words]) -> None:
-        self._items = items
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def __getitem__(self, index: Any) -> Any:
-        forms, spaces = self._items[index].forms[:], self._items[index].space_after[:]
+def _items(data: bytes, kind: str) -> Iterator[Any]:
+    items = getattr(pb.ParseRequest.FromString(data), kind)
+    if kind != "words":
+        yield from items
+        return
+    for index, item in enumerate(items):
+        forms, spaces = item.forms[:], item.space_after[:]
         if spaces and len(spaces) != len(forms):
             raise InputError(f"words[{index}] has {len(forms):,} forms but {len(spaces):,} values of space_after")
-        return forms, spaces or [True] * len(forms)
+        yield forms, spaces or [True] * len(forms)
 
 
 def label_tables(pipeline: Pipeline) -> dict[str | None, bytes]:
@@ -84,7 +81,10 @@ def render(piece: Piece) -> bytes:
 
 
 def reply(request_id: str, labels: bytes, pieces: list[bytes]) -> bytes:
-    return b"".join([pb.ParseResponse(id=request_id).SerializeToString() if request_id else b"", labels, *pieces])
+    """It empties `pieces`, so that a large reply is held once."""
+    data = b"".join([pb.ParseResponse(id=request_id).SerializeToString() if request_id else b"", labels, *pieces])
+    pieces.clear()
+    return data
 
 
 def error_reply(request_id: str, code: int, message: str) -> bytes:

@@ -14,9 +14,10 @@ import uvloop
 from yeonri.gateway import metrics
 from yeonri.gateway.config import Config
 from yeonri.gateway.core import Gateway
-from yeonri.gateway.engine import Engine, TritonEngine
+from yeonri.gateway.engine import open_engine
 from yeonri.gateway.http import HttpPort
 from yeonri.gateway.rpc import RpcPorts
+from yeonri.gateway.tracing import Tracer
 from yeonri.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
@@ -28,24 +29,24 @@ SWITCH_SECONDS = 0.0002
 """Kiwi holds the GIL, and the event loop asks for it many times a call. At Python's 5 ms, calls would queue unseen
 inside gRPC, where admission cannot refuse them."""
 
+Notice = Callable[[], None]
 
-def run_worker(pipeline: Pipeline, config: Config, on_listening: Callable[[], None]) -> None:
-    """Serve until told to stop."""
+
+def run_worker(pipeline: Pipeline, config: Config, on_listening: Notice, on_alive: Notice = lambda: None) -> None:
+    """Serve until told to stop. The event loop calls `on_alive` several times a second."""
     sys.setswitchinterval(SWITCH_SECONDS)
-    uvloop.run(_serve(pipeline, config, on_listening))
+    uvloop.run(_serve(pipeline, config, on_listening, on_alive))
 
 
-async def _serve(pipeline: Pipeline, config: Config, on_listening: Callable[[], None]) -> None:
+async def _serve(pipeline: Pipeline, config: Config, on_listening: Notice, on_alive: Notice) -> None:
     stop = _stop_event()
-    engine = (TritonEngine if config.triton else Engine)(pipeline, config)
-    await engine.start()
-    gateway = Gateway(engine, config)
+    gateway = Gateway(open_engine(pipeline, config), config, Tracer() if config.traced else None)
     rpc, http = RpcPorts(gateway), HttpPort(gateway)
     gc.freeze()  # what is here now stays, so collections need not walk it
     await http.start()
     await rpc.start(gateway.ready)
     metrics.READY_WORKERS.set(gateway.ready)
-    reporter = asyncio.create_task(_report(gateway, rpc))
+    chores = asyncio.create_task(_report(gateway, rpc, on_alive)), asyncio.create_task(gateway.buffers.watch())
     on_listening()
 
     await stop.wait()
@@ -54,7 +55,8 @@ async def _serve(pipeline: Pipeline, config: Config, on_listening: Callable[[], 
     await rpc.set_ready(False)
     await asyncio.sleep(config.drain_delay)
     await _drain(gateway, rpc)
-    reporter.cancel()
+    for chore in chores:
+        chore.cancel()
     await asyncio.gather(http.stop(), rpc.stop_probes())
     await gateway.close()
     log.info("stopped")
@@ -75,11 +77,13 @@ def _stop_event() -> asyncio.Event:
     return stop
 
 
-async def _report(gateway: Gateway, rpc: RpcPorts) -> None:
+async def _report(gateway: Gateway, rpc: RpcPorts, on_alive: Notice) -> None:
     """Keep health and the process's own metrics current."""
     ready, spent = gateway.ready, time.process_time()
     while True:
         await asyncio.sleep(0.2)
+        on_alive()
+        metrics.BUFFER_BYTES.set(gateway.buffers.held)
         before, spent = spent, time.process_time()
         metrics.CPU_SECONDS.inc(spent - before)
         if ready != gateway.ready:
