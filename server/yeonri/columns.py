@@ -18,6 +18,10 @@ class Span(NamedTuple):
     words: Sequence[tuple[int, int]] | None = None
     """Ready-made words as (start, end) in `text`; None leaves them to the scheme."""
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
     @classmethod
     def from_words(cls, forms: Iterable[str], space_after: Iterable[bool]) -> Self:
         """The sentence that these words spell."""

@@ -1,21 +1,26 @@
 """The library's parser: splits texts, batches their sentences, and runs the pipeline on a few threads."""
 
+import json
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache, partial
 from itertools import chain, islice
-from pathlib import Path
-from typing import TypeVar, Unpack
+from os import PathLike
+from typing import Any, TypeVar, Unpack
+from weakref import WeakValueDictionary
 
-from yeonri.columns import Columns, Span
-from yeonri.document import Document, Sentence, sentences_of
+from yeonri import __version__
+from yeonri.columns import Span
+from yeonri.document import Document, Morpheme, Sentence, sentences_of
 from yeonri.encoders import open_encoder
 from yeonri.errors import InputError
 from yeonri.model import Model
 from yeonri.model.threads import default_threads, in_order
-from yeonri.options import BATCH_CHARACTERS, AnalyserName, Options, Overrides
+from yeonri.morphology.tokens import Selection
+from yeonri.options import BATCH_CHARACTERS, AnalyserName, Options, Overrides, Split
 from yeonri.pipeline import Pipeline
+from yeonri.segmentation.passages import passages
 
 T = TypeVar("T")
 FIRST_BATCH_CHARACTERS = 3_000
@@ -26,9 +31,9 @@ FIRST_BATCH_CHARACTERS = 3_000
 class Setup:
     """What `yeonri.load` is told, apart from the `Options`."""
 
-    model: Path | None = None
+    model: str | PathLike[str] | None = None
     analyser: AnalyserName = "kiwi"
-    user_dictionary: Path | None = None
+    user_dictionary: str | PathLike[str] | None = None
     threads: int | None = None
     device: str = "cpu"
 
@@ -52,13 +57,17 @@ class Parser:
     def parse(self, text: str, **overrides: Unpack[Overrides]) -> Document:
         """Parse one document."""
         options = self._options(overrides)
-        return Document(text, tuple(self._parse_batches(batches_of(self._split(text, options)), options)))
+        return Document(
+            text, tuple(self._parse_spans(self.pipeline.splitter.split(_checked(text), options.split), options))
+        )
 
     def parse_many(self, texts: Iterable[str], **overrides: Unpack[Overrides]) -> Iterator[Document]:
         """Parse documents lazily and in order, batching sentences across them."""
-        if isinstance(texts, str):
-            raise TypeError("parse_many takes an iterable of texts: use parse for one")
-        return self._documents(texts, self._options(overrides))
+        options = self._options(overrides)
+        split = partial(self.pipeline.splitter.split, mode=options.split)
+        return (
+            Document(*pair) for pair in _by_text(_several(texts), split, partial(self._parse_spans, options=options))
+        )
 
     def parse_words(
         self, forms: Iterable[str], space_after: Iterable[bool] | None = None, **overrides: Unpack[Overrides]
@@ -70,52 +79,130 @@ class Parser:
 
     def parse_spans(self, spans: Iterable[Span], **overrides: Unpack[Overrides]) -> Iterator[Sentence]:
         """Parse sentences that are already split, lazily: one result each, in order."""
-        return self._parse_batches(batches_of(spans), self._options(overrides))
+        return self._parse_spans(spans, self._options(overrides))
+
+    def parse_table(self, table: T, column: str, *, rows: str = "documents", **overrides: Unpack[Overrides]) -> T:
+        """Parse a column of an Arrow, pandas or Polars table into a table of the same kind. `rows` is what a row is."""
+        from yeonri.formats.arrow import parse_table
+
+        return parse_table(partial(self.parse_many, **overrides), table, column, rows)
 
     def parse_batch(self, spans: list[Span], options: Options) -> list[Sentence]:
         """Parse sentences as one batch, on this thread."""
-        return sentences_of(spans, self.columns(spans, options))
+        return sentences_of(spans, self.pipeline.run(spans, options, self.encoder))
 
-    def columns(self, spans: list[Span], options: Options) -> Columns:
-        """The same as arrays."""
-        return self.pipeline.run(spans, options, self.encoder)
+    def sentences(self, text: str, *, split: Split | None = None) -> list[Span]:
+        """The sentences that `parse` would find, each with its `text`, `start` and `end`. Nothing is parsed."""
+        return list(
+            self.pipeline.splitter.split(_checked(text), self._options({"split": split} if split else {}).split)
+        )
+
+    def tokenize(
+        self,
+        text: str,
+        *,
+        tags: Iterable[str] | None = None,
+        content: bool = False,
+        dictionary_form: bool = False,
+    ) -> list[Morpheme]:
+        """The morphemes of a text in one flat list, with URLs, hashtags and the like whole. Nothing else runs.
+
+        Keep only `tags` (NN stands for all that start so), or only `content` words. With `dictionary_form`, 먹 is 먹다.
+        """
+        selection = Selection.of(tags, content, dictionary_form)
+        return list(chain.from_iterable(self._tokens(passages(_checked(text)), selection)))
+
+    def tokenize_many(
+        self,
+        texts: Iterable[str],
+        *,
+        tags: Iterable[str] | None = None,
+        content: bool = False,
+        dictionary_form: bool = False,
+    ) -> Iterator[list[Morpheme]]:
+        """`tokenize` for each text, lazily and in order, in batches."""
+        work = partial(self._tokens, selection=Selection.of(tags, content, dictionary_form))
+        return (list(chain.from_iterable(parts)) for _, parts in _by_text(_several(texts), passages, work))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The way to load it, as one string, so that equal settings give equal bytes."""
+        recipe = json.dumps([asdict(self.setup), asdict(self.options), self._identity()], default=str)
+        _PICKLED[recipe] = self
+        return _unpickled, (recipe,)
+
+    def _identity(self) -> list[str]:
+        """What else decides its results. Caches such as that of `datasets.map` know a parser by its pickle."""
+        manifest, dictionary = self.pipeline.model.manifest, self.pipeline.dictionary
+        return [__version__, manifest.content_hash, repr(manifest.decoding), dictionary.digest if dictionary else ""]
 
     def _options(self, overrides: Overrides) -> Options:
         return replace(self.options, **overrides) if overrides else self.options
 
-    def _split(self, text: str, options: Options) -> Iterable[Span]:
-        if not isinstance(text, str):
-            raise TypeError(f"a text must be a str, not {type(text).__name__}")
-        return self.pipeline.splitter.split(text, options.split)
+    def _parse_spans(self, spans: Iterable[Span], options: Options) -> Iterator[Sentence]:
+        return self._each(partial(self.parse_batch, options=options), spans)
 
-    def _documents(self, texts: Iterable[str], options: Options) -> Iterator[Document]:
-        waiting: deque[tuple[str, int]] = deque()
-        failure: list[Exception] = []
+    def _tokens(self, spans: Iterable[Span], selection: Selection) -> Iterator[list[Morpheme]]:
+        return self._each(partial(self.pipeline.tokens, selection=selection), spans)
 
-        def spans() -> Iterator[Span]:
-            try:
-                for text in texts:
-                    own = list(self._split(text, options))
-                    waiting.append((text, len(own)))
-                    yield from own or [Span("")]  # a blank text still takes its turn
-            except Exception as error:  # raised once the texts before it have been returned
-                failure.append(error)
-
-        sentences = self._parse_batches(batches_of(spans()), options)
-        for first in sentences:
-            text, count = waiting.popleft()
-            yield Document(text, (first, *islice(sentences, count - 1)) if count else ())
-        if failure:
-            raise failure[0]
-
-    def _parse_batches(self, batches: Iterator[list[Span]], options: Options) -> Iterator[Sentence]:
-        return chain.from_iterable(self._each(partial(self.parse_batch, options=options), batches))
-
-    def _each(self, work: Callable[[list[Span]], T], batches: Iterator[list[Span]]) -> Iterator[T]:
-        """The first batch is done on this thread, so that a short text starts no other."""
-        yield from map(work, islice(batches, 1))
+    def _each(self, work: Callable[[list[Span]], list[T]], spans: Iterable[Span]) -> Iterator[T]:
+        """A result for each span. The first batch is done on this thread, so that a short text starts no other."""
+        batches = batches_of(spans)
+        for first in islice(batches, 1):
+            yield from work(first)
         for second in batches:
-            yield from in_order(work, chain([second], batches), self.threads)
+            for results in in_order(work, chain([second], batches), self.threads):
+                yield from results
+
+
+_PICKLED: WeakValueDictionary[str, Parser] = WeakValueDictionary()
+"""So that a copy in this process, or in a fork of it, loads nothing."""
+
+
+def _unpickled(recipe: str) -> Parser:
+    return _PICKLED.get(recipe) or _loaded(recipe)
+
+
+@lru_cache(maxsize=4)
+def _loaded(recipe: str) -> Parser:
+    setup, options, _ = json.loads(recipe)
+    return Parser(Setup(**setup), Options(**options))
+
+
+def _checked(text: object, name: str = "the text") -> str:
+    if not isinstance(text, str):
+        what = repr(text) if text is None or isinstance(text, float) else f"of type {type(text).__name__}"
+        raise TypeError(f"{name} is {what}, but must be a str")
+    return text
+
+
+def _several(texts: Iterable[str]) -> Iterable[str]:
+    if isinstance(texts, str):
+        raise TypeError("this takes an iterable of texts: use parse or tokenize for one")
+    return texts
+
+
+def _by_text(
+    texts: Iterable[str], split: Callable[[str], Iterable[Span]], work: Callable[[Iterator[Span]], Iterator[T]]
+) -> Iterator[tuple[str, tuple[T, ...]]]:
+    """Each text with the results for its spans. `work` sees the spans of all texts as one sequence."""
+    waiting: deque[tuple[str, int]] = deque()
+    failure: list[Exception] = []
+
+    def spans() -> Iterator[Span]:
+        try:
+            for number, text in enumerate(texts):
+                found = list(split(text if type(text) is str else _checked(text, f"texts[{number}]")))
+                waiting.append((text, len(found)))
+                yield from found or [Span("")]  # a blank text still takes its turn
+        except Exception as error:  # raised once the texts before it have been returned
+            failure.append(error)
+
+    results = work(spans())
+    for first in results:
+        text, count = waiting.popleft()
+        yield text, (first, *islice(results, count - 1)) if count else ()
+    if failure:
+        raise failure[0]
 
 
 def batches_of(spans: Iterable[Span]) -> Iterator[list[Span]]:

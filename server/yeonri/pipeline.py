@@ -5,20 +5,29 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
+import numpy as np
+
 from yeonri.columns import Columns, Span
 from yeonri.decoding.batch import open_decoder
+from yeonri.document import Morpheme
 from yeonri.encoders import Encoder
 from yeonri.model import Model
 from yeonri.model.ragged import Array, Ragged
 from yeonri.morphology import Analyser, open_analyser
 from yeonri.morphology.dictionary import UserDictionary
+from yeonri.morphology.joining import with_whole_names
 from yeonri.morphology.kiwi import plain_kiwi
+from yeonri.morphology.matching import Matcher
+from yeonri.morphology.tokens import Selection, tokens_of
 from yeonri.options import AnalyserName, Options
+from yeonri.segmentation.entities import Entities, uncut, with_names
 from yeonri.segmentation.limits import refusal
 from yeonri.segmentation.sentences import Splitter
 from yeonri.segmentation.words import tokenize
 from yeonri.text.featurisers import Featurised, open_featuriser
-from yeonri.text.tokenized import Tokenized
+from yeonri.text.tokenized import Morphemes, Tokenized
+
+PERSON = "PS"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +61,12 @@ class Pipeline:
         self.model = model
         self.analyser: Analyser = open_analyser(analyser, dictionary, threads=threads)
         self.splitter = Splitter()
-        self.entity_names = model.manifest.entity_labels
+        self.dictionary = dictionary
+        entries = dictionary.entries if dictionary else []
+        self.entity_names = [*dict.fromkeys([*model.manifest.entity_labels, *(e.entity for e in entries if e.entity)])]
         """The model's types, and then those that the user dictionary adds."""
+        self._names = Matcher(entry for entry in entries if entry.entity)
+        self._phrases = Matcher(entry for entry in entries if " " in entry.form and len(entry.morphemes) == 1)
         # A model that reads morphemes gets them as it did in training, whatever the user chose.
         trained_with = self.analyser if analyser == "kiwi" and dictionary is None else plain_kiwi()
         self._featuriser = open_featuriser(model.folder, model.manifest.featuriser, trained_with.analyse)
@@ -84,10 +97,16 @@ class Pipeline:
             arrays |= self._decoder.trees(
                 encoded[0], prepared.order, tokenized.word_offsets, prepared.scheme, options.decoder
             )
+        entities = None
         if options.entities and self.entity_names:
-            arrays |= self._entities(prepared, encoded[0])
+            entities = self._entities(prepared, encoded[0])
+            arrays |= _entity_columns(entities, tokenized)
         if options.morphemes:
-            arrays |= self._morphemes(tokenized)
+            found = self.analyser.analyse(tokenized)
+            if entities and PERSON in self.entity_names:
+                people = entities.labels == self.entity_names.index(PERSON)
+                found = with_whole_names(found, tokenized, entities.starts[people], entities.ends[people])
+            arrays |= _morpheme_columns(found, tokenized)
         names = {"relation_names": scheme.relations, "upos_names": scheme.upos, "entity_names": self.entity_names}
         return Columns(scheme.name, prepared.errors, **names, **arrays)
 
@@ -96,20 +115,34 @@ class Pipeline:
         prepared = self.prepare(spans, options)
         return self.decode(prepared, encoder.encode(prepared.batches))
 
-    def _entities(self, prepared: Prepared, scores: Ragged) -> dict[str, Array]:
-        units = prepared.featurised
-        assert units is not None
-        counts, firsts, lasts, labels = self._decoder.entities(scores, prepared.order, units.unit_offsets)
-        starts, ends = prepared.tokenized.raw(units.unit_starts[firsts], units.unit_ends[lasts])
-        return {"entity_counts": counts, "entity_starts": starts, "entity_ends": ends, "entity_labels": labels}
+    def tokens(self, spans: Sequence[Span], selection: Selection) -> list[list[Morpheme]]:
+        """Each span's morphemes as tokens. Nothing else runs."""
+        tokenized = tokenize(spans, split_punctuation=False)
+        return tokens_of(spans, tokenized, self.analyser.analyse(tokenized), self._phrases, selection)
 
-    def _morphemes(self, tokenized: Tokenized) -> dict[str, Any]:
-        found = self.analyser.analyse(tokenized)
-        starts, ends = tokenized.raw(found.starts, found.ends)
-        return {
-            "morpheme_counts": found.word_counts(tokenized),
-            "morpheme_forms": found.forms,
-            "morpheme_tags": found.tags,
-            "morpheme_starts": starts,
-            "morpheme_ends": ends,
-        }
+    def _entities(self, prepared: Prepared, scores: Ragged) -> Entities:
+        units, tokenized = prepared.featurised, prepared.tokenized
+        found = Entities(*np.zeros((3, 0), np.int64))
+        if units and self.model.manifest.entity_labels:
+            firsts, lasts, labels = self._decoder.entities(scores, prepared.order, units.unit_offsets)
+            found = uncut(Entities(units.unit_starts[firsts], units.unit_ends[lasts], labels), tokenized)
+        matches = self._names.find(tokenized)
+        return with_names(found, ((a, b, self.entity_names.index(entry.entity or "")) for a, b, entry in matches))
+
+
+def _entity_columns(found: Entities, tokenized: Tokenized) -> dict[str, Array]:
+    bounds = found.starts.searchsorted(tokenized.char_offsets)
+    starts, ends = tokenized.raw(found.starts, found.ends)
+    counts = bounds[1:] - bounds[:-1]
+    return {"entity_counts": counts, "entity_starts": starts, "entity_ends": ends, "entity_labels": found.labels}
+
+
+def _morpheme_columns(found: Morphemes, tokenized: Tokenized) -> dict[str, Any]:
+    starts, ends = tokenized.raw(found.starts, found.ends)
+    return {
+        "morpheme_counts": found.word_counts(tokenized),
+        "morpheme_forms": found.forms,
+        "morpheme_tags": found.tags,
+        "morpheme_starts": starts,
+        "morpheme_ends": ends,
+    }

@@ -1,7 +1,7 @@
 """Yeonri as a spaCy pipeline, so that displaCy, the matchers and `doc.ents` work on its results.
 
 A spaCy entity is a run of whole tokens, while ours stop before a word's particle. So a word in which an entity begins
-or ends becomes several tokens: the entity's piece takes the word's place in the tree, and the others hang from it.
+or ends becomes several tokens: the entity's part takes the word's place in the tree, and the others hang from it.
 """
 
 import re
@@ -22,7 +22,7 @@ from spacy.vocab import Vocab
 import yeonri
 from yeonri.document import Document, Morpheme, Sentence, Word
 
-PIECE_RELATIONS = {"J": ("case", "ADP"), "VCP": ("cop", "AUX")}
+PART_RELATIONS = {"J": ("case", "ADP"), "VCP": ("cop", "AUX")}
 
 for _name in ("confidence", "agreed"):
     Token.set_extension(_name, default=None, force=True)
@@ -73,7 +73,7 @@ def make_component(nlp: Language, name: str, options: dict[str, Any]) -> Compone
 
 
 @dataclass(slots=True)
-class Piece:
+class Draft:
     """A token in the making."""
 
     start: int
@@ -89,78 +89,78 @@ class Piece:
 def to_doc(document: Document, vocab: Vocab) -> Doc:
     """A result from the library or a client as a spaCy `Doc`, whose `text` is the document's."""
     text = document.text
-    pieces: list[Piece] = []
+    drafts: list[Draft] = []
     for sentence in document:
-        _add_sentence(pieces, text, sentence)
-    _add_gap(pieces, text, len(text))
-    for place, piece in enumerate(pieces):
-        if piece.head == place:
-            piece.dep = "ROOT"
+        _add_sentence(drafts, text, sentence)
+    _add_gap(drafts, text, len(text))
+    for place, draft in enumerate(drafts):
+        if draft.head == place:
+            draft.dep = "ROOT"
 
-    trees = any(piece.word and piece.word.head is not None for piece in pieces)
-    forms = [text[piece.start : piece.end] for piece in pieces]
-    starts = [piece.start for piece in pieces]
-    annotations: dict[str, Any] = {"pos": [piece.pos for piece in pieces]}
+    trees = any(draft.word and draft.word.head is not None for draft in drafts)
+    forms = [text[draft.start : draft.end] for draft in drafts]
+    starts = [draft.start for draft in drafts]
+    annotations: dict[str, Any] = {"pos": [draft.pos for draft in drafts]}
     if trees:
-        annotations |= {"heads": [piece.head for piece in pieces], "deps": [piece.dep for piece in pieces]}
+        annotations |= {"heads": [draft.head for draft in drafts], "deps": [draft.dep for draft in drafts]}
     else:
         firsts = {0, *(bisect_left(starts, sentence.start) for sentence in document.sentences[1:])}
-        annotations["sent_starts"] = [place in firsts for place in range(len(pieces))]
-    if any(piece.morphemes for piece in pieces):
-        annotations["tags"] = ["+".join(m.tag for m in piece.morphemes) for piece in pieces]
-        annotations["lemmas"] = ["+".join(m.form for m in p.morphemes) or f for p, f in zip(pieces, forms, strict=True)]
-    spaces = [piece.end < after for piece, after in zip(pieces, [*starts, len(text)][1:], strict=True)]
+        annotations["sent_starts"] = [place in firsts for place in range(len(drafts))]
+    if any(draft.morphemes for draft in drafts):
+        annotations["tags"] = ["+".join(m.tag for m in draft.morphemes) for draft in drafts]
+        annotations["lemmas"] = ["+".join(m.form for m in p.morphemes) or f for p, f in zip(drafts, forms, strict=True)]
+    spaces = [draft.end < after for draft, after in zip(drafts, [*starts, len(text)][1:], strict=True)]
     doc = Doc(vocab, forms, spaces, **annotations)
 
     doc.set_ents(
         [Span(doc, bisect_left(starts, e.start), bisect_left(starts, e.end), e.label) for e in document.entities]
     )
-    for token, piece in zip(doc, pieces, strict=True):
-        if piece.word and piece.word.head is not None:
-            token._.confidence, token._.agreed = piece.word.confidence, piece.word.agreed
+    for token, draft in zip(doc, drafts, strict=True):
+        if draft.word and draft.word.head is not None:
+            token._.confidence, token._.agreed = draft.word.confidence, draft.word.agreed
     doc._.parse_errors = tuple((each.start, each.end, each.error) for each in document if each.error)
     return doc
 
 
-def _add_gap(pieces: list[Piece], text: str, until: int) -> None:
+def _add_gap(drafts: list[Draft], text: str, until: int) -> None:
     """spaCy keeps one space after a token. Anything else between words needs a token of its own."""
-    start = pieces[-1].end + (text[pieces[-1].end : until][:1] == " ") if pieces else 0
+    start = drafts[-1].end + (text[drafts[-1].end : until][:1] == " ") if drafts else 0
     if start < until:
-        pieces.append(Piece(start, until, max(len(pieces) - 1, 0), pos="SPACE"))
+        drafts.append(Draft(start, until, max(len(drafts) - 1, 0), pos="SPACE"))
 
 
-def _add_sentence(pieces: list[Piece], text: str, sentence: Sentence) -> None:
+def _add_sentence(drafts: list[Draft], text: str, sentence: Sentence) -> None:
     entities = sentence.entities
     edges = sorted({edge for entity in entities for edge in (entity.start, entity.end)})
-    leading = not pieces
+    leading = not drafts
     places: list[int] = []
     for word in sentence.words:
-        _add_gap(pieces, text, word.start)
+        _add_gap(drafts, text, word.start)
         cuts = [word.start, *edges[bisect_right(edges, word.start) : bisect_left(edges, word.end)], word.end]
         named = [at for at, cut in enumerate(cuts[:-1]) if any(e.start <= cut < e.end for e in entities)]
-        places.append(len(pieces) + (named[-1] if named else 0))
-        pieces += [_piece(text, word, start, end, places[-1]) for start, end in pairwise(cuts)]
-        pieces[places[-1]].word = word
+        places.append(len(drafts) + (named[-1] if named else 0))
+        drafts += [_draft(text, word, start, end, places[-1]) for start, end in pairwise(cuts)]
+        drafts[places[-1]].word = word
     for word, place in zip(sentence.words, places, strict=True):
-        piece = pieces[place]
-        piece.head = places[word.head - 1] if word.head else place
-        piece.dep = word.deprel or "dep"
-        piece.pos = word.upos if word.upos and word.upos in PARTS_OF_SPEECH else ""
+        draft = drafts[place]
+        draft.head = places[word.head - 1] if word.head else place
+        draft.dep = word.deprel or "dep"
+        draft.pos = word.upos if word.upos and word.upos in PARTS_OF_SPEECH else ""
     if not places:  # a refused sentence stays as one token
-        _add_gap(pieces, text, sentence.start)
-        places.append(len(pieces))
-        pieces.append(Piece(sentence.start, sentence.end, len(pieces), pos="X"))
-    if leading and pieces[0].pos == "SPACE":
-        pieces[0].head = places[0]
+        _add_gap(drafts, text, sentence.start)
+        places.append(len(drafts))
+        drafts.append(Draft(sentence.start, sentence.end, len(drafts), pos="X"))
+    if leading and drafts[0].pos == "SPACE":
+        drafts[0].head = places[0]
 
 
-def _piece(text: str, word: Word, start: int, end: int, head: int) -> Piece:
+def _draft(text: str, word: Word, start: int, end: int, head: int) -> Draft:
     if (start, end) == (word.start, word.end):
-        return Piece(start, end, morphemes=word.morphemes)
-    # A morpheme that the entity's edge cuts in two belongs to neither piece.
-    own = tuple(morpheme for morpheme in word.morphemes if start <= morpheme.start and morpheme.end <= end)
-    first = next((morpheme.tag for morpheme in own if morpheme.tag[0] != "S"), "")
-    dep, pos = next((labels for tag, labels in PIECE_RELATIONS.items() if first.startswith(tag)), ("dep", "X"))
+        return Draft(start, end, morphemes=word.morphemes)
+    # A morpheme that the entity's edge cuts in two belongs to neither part.
+    inside = tuple(morpheme for morpheme in word.morphemes if start <= morpheme.start and morpheme.end <= end)
+    first = next((morpheme.tag for morpheme in inside if morpheme.tag[0] != "S"), "")
+    dep, pos = next((labels for tag, labels in PART_RELATIONS.items() if first.startswith(tag)), ("dep", "X"))
     if not re.search(r"\w", text[start:end]):
         dep, pos = "punct", "PUNCT"
-    return Piece(start, end, head, dep, pos if word.upos else "", own)
+    return Draft(start, end, head, dep, pos if word.upos else "", inside)

@@ -1,5 +1,8 @@
 import json
+import re
 import shutil
+from functools import reduce
+from operator import getitem
 
 import pytest
 
@@ -7,7 +10,7 @@ import yeonri
 from support.toys import FIXTURES, KAIST, KLUE_DP, KLUE_NER
 from yeonri.encoders.eager import EagerEncoder
 from yeonri.formats.corpora import read_corpus
-from yeonri.model import BUNDLED, CARD, GRAPH, MANIFEST
+from yeonri.model import BUNDLED, CARD, GRAPH, MANIFEST, Model, seal
 from yeonri.nn.network import load_network
 from yeonri.training.evaluation import raw_spans, score
 from yeonri.training.export.destination import check_destination
@@ -53,6 +56,49 @@ def test_the_card_and_decoder_settings_may_be_edited_and_other_files_added(folde
 def test_a_damaged_folder_is_refused_with_the_cause(folder, damage, message):
     damage(folder)
     with pytest.raises(yeonri.ModelError, match=message):
+        yeonri.load(folder)
+
+
+def put(manifest, path, value):
+    *parents, last = (int(part) if part.isdigit() else part for part in re.findall(r"\w+", path))
+    reduce(getitem, parents, manifest)[last] = value
+
+
+@pytest.mark.parametrize(
+    "path, value",
+    [
+        ("decoding.graph_weight", float("nan")),
+        ("decoding.graph_weight", -1),
+        ("decoding.step", 1e300),
+        ("decoding.step", "2"),
+        ("decoding.beam", True),
+        ("decoding.beam", 10**9),
+        ("decoding.width", 2),
+        ("decoding", []),
+        ("schemes[1].head_final", True),
+        ("schemes[1].root_relation", "top"),
+        ("schemes[0].relations", "NP"),
+        ("schemes", []),
+        ("network.kind", None),
+        ("outputs.features.rows", "lines"),
+        ("files[0]", 3),
+        ("format_version", "1"),
+    ],
+)
+def test_a_bad_value_is_refused_by_its_field(folder, path, value):
+    edit(folder, lambda manifest: (put(manifest, path, value), manifest.pop("seals", None)))
+    with pytest.raises(yeonri.ModelError, match=re.escape(path)):
+        yeonri.load(folder)
+
+
+@pytest.mark.parametrize(
+    "path, value",
+    [("schemes[0].split_punctuation", True), ("schemes[1].projective", True), ("schemes[1].root_relation", None)],
+)
+def test_what_training_fixed_may_not_be_edited(folder, path, value):
+    seal(folder, Model.open(folder).manifest)
+    edit(folder, lambda manifest: put(manifest, path, value))
+    with pytest.raises(yeonri.ModelError, match=re.escape(path) + " was changed"):
         yeonri.load(folder)
 
 

@@ -86,16 +86,15 @@ class BatchDecoder:
             columns |= {"agreed": agreed, "rounds": rounds, "converged": converged}
         return columns
 
-    def entities(self, scores: Ragged, order: Array, unit_offsets: Array) -> tuple[Array, Array, Array, Array]:
-        """The number of entities in each sentence, and each entity's first unit, last unit and label."""
+    def entities(self, scores: Ragged, order: Array, unit_offsets: Array) -> tuple[Array, Array, Array]:
+        """Each entity's first unit, last unit and label."""
         tags = np.zeros(unit_offsets[-1] + 1, np.int64)
         emissions = read_only(scores.tables["entities"])
         _decode_tags(emissions, order, unit_offsets, self._entity_transitions, self._only_constraints, tags)
         firsts = (tags & 1).nonzero()[0]
         continues = (tags > 0) & (tags & 1 == 0)
         lasts = ((tags[:-1] > 0) & ~continues[1:]).nonzero()[0]
-        bounds = firsts.searchsorted(unit_offsets)
-        return bounds[1:] - bounds[:-1], firsts, lasts, tags[firsts] >> 1
+        return firsts, lasts, tags[firsts] >> 1
 
 
 def open_decoder(model: Model) -> BatchDecoder:

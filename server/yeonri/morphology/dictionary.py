@@ -1,5 +1,6 @@
 """A user's dictionary: words for the analysers, and names that are entities."""
 
+import hashlib
 import math
 from os import PathLike
 from pathlib import Path
@@ -39,6 +40,7 @@ class UserDictionary:
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise InputError(f"{path}:{line}: a user dictionary must be saved as UTF-8") from None
+        self.digest = hashlib.sha256(text.encode()).hexdigest()
         entries = (_entry(line, f"{path}:{number}") for number, line in enumerate(text.split("\n"), 1))
         self.entries = [entry for entry in entries if entry]
 

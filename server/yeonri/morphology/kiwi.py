@@ -1,5 +1,7 @@
 """Morphemes from Kiwi, fitted to our words: each lies in one word and has a Sejong tag, and no text is lost."""
 
+import ctypes
+import os
 import re
 import tempfile
 import threading
@@ -9,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 
@@ -20,6 +23,10 @@ from yeonri.text.tokenized import Morphemes, Tokenized
 
 BEAM_CUTOFF = 4.0
 """Kiwi's own is 8, which takes a fifth longer and is no more accurate."""
+NOUN_MARGIN = 2.0
+"""A word alone is mostly a query or a heading, so a noun wins if it is this close to the best analysis, in nats."""
+_lone_word = re.compile("[가-힣]{2,4}(?<!요)")
+_opening_quote = re.compile(r'(?<![^ ])"(?=[^ ])')
 _hangul = re.compile("[가-힣]")
 _SYMBOL_TAGS = {".": "SF", "?": "SF", "!": "SF", "…": "SE", "~": "SO", "-": "SO", '"': "SS", "'": "SS"}
 _SYMBOL_TAGS |= dict.fromkeys(",·:;/", "SP")
@@ -38,6 +45,14 @@ class KiwiAnalyser:
         self._kiwi: Any = None
         self._options = 0
         self._loading = threading.Lock()
+        _ANALYSERS.add(self)
+
+    def _after_fork(self) -> None:
+        """The child has none of Kiwi's workers. It must neither wait for them, nor join them when it exits."""
+        self._loading = threading.Lock()
+        if self._kiwi is not None and self.threads > 1:
+            self.threads = 1
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._kiwi))
 
     @property
     def kiwi(self) -> Any:
@@ -80,11 +95,25 @@ class KiwiAnalyser:
 
         found: list[Found] = []
         limit_list, texts = limits.tolist(), tokenized.texts
-        for text, tokens, shift in zip(texts, self.tokens(texts), tokenized.char_offsets.tolist(), strict=False):
+        # Kiwi takes every straight quotation mark for a closing one, and so the word after it for a particle.
+        shown = [_opening_quote.sub("“", text) if '"' in text else text for text in texts]
+        for text, tokens, shift in zip(texts, self.tokens(shown), tokenized.char_offsets.tolist(), strict=False):
+            if len(tokens) > 1 and _lone_word.fullmatch(text):
+                tokens = self._as_noun(text) or tokens
             _fit(tokens, text, shift, limit_list, found)
         forms, tags, starts, ends = zip(*found, strict=True) if found else ((), (), (), ())
         numbers = np.array([TAG_NUMBERS[tag] for tag in tags], np.uint8)
         return Morphemes(Strings.of(forms), Labels(numbers, TAGS), np.array(starts, np.int64), np.array(ends, np.int64))
+
+    def _as_noun(self, word: str) -> list[Any] | None:
+        analyses = self.kiwi.analyze(word, 3, self._options)
+        close = (tokens for tokens, score in analyses if score > analyses[0][1] - NOUN_MARGIN)
+        return next((tokens for tokens in close if len(tokens) == 1 and tokens[0].tag == "NNG"), None)
+
+
+_ANALYSERS: WeakSet[KiwiAnalyser] = WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: [analyser._after_fork() for analyser in _ANALYSERS])
 
 
 @cache
@@ -117,7 +146,7 @@ def _fit(tokens: list[Any], text: str, shift: int, limits: list[int], found: lis
             start -= start == last or text[start - shift] == " "
             end = start + 1
         if floor <= start < end <= limits[start]:
-            found.append((token.form, tag, start, end))
+            found.append((token.form if tag != "SS" else text[start - shift : end - shift], tag, start, end))
             floor = start
         else:
             found += _cut(text, shift, limits, max(start, floor), end, tag)

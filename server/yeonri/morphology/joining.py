@@ -1,0 +1,53 @@
+"""Making one morpheme of several."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from yeonri.columns import Labels, Strings
+from yeonri.model.ragged import Array
+from yeonri.text.tokenized import Morphemes, Tokenized
+
+_full_name = re.compile("[가-힣]{3,4}")
+
+
+class Whole(NamedTuple):
+    """Characters of `Tokenized` that should be one morpheme."""
+
+    start: int
+    end: int
+    form: str
+    tag: str
+
+
+def joined(found: Morphemes, wholes: Iterable[Whole]) -> Morphemes:
+    """Each whole in place of the morphemes inside it: 한정 + 의 becomes 한정의. Of two that overlap, the first."""
+    if not (wholes := sorted(wholes, key=lambda whole: (whole.start, -whole.end))):
+        return found
+    forms, names = found.forms.tolist(), list(found.tags.names)
+    tags, starts, ends = found.tags.numbers.copy(), found.starts.copy(), found.ends.copy()
+    kept, taken = np.ones(len(forms), np.bool_), 0
+    for start, end, form, tag in wholes:
+        first, stop = found.starts.searchsorted((start, end)).tolist()
+        inside = [at for at in range(first, stop) if found.ends[at] <= end]
+        if inside and start >= taken:
+            names += [tag] * (tag not in names)
+            at, taken = inside[0], end
+            forms[at], tags[at], starts[at], ends[at] = form, names.index(tag), start, end
+            kept[inside[1:]] = False
+    forms = [form for form, keep in zip(forms, kept.tolist(), strict=True) if keep]
+    return Morphemes(Strings.of(forms), Labels(tags[kept], names), starts[kept], ends[kept])
+
+
+def with_whole_names(found: Morphemes, tokenized: Tokenized, starts: Array, ends: Array) -> Morphemes:
+    """A person's name that was read as common words becomes one proper noun, if its edges are theirs too."""
+    firsts, stops = found.starts.searchsorted(starts), found.starts.searchsorted(ends)
+    wholes = []
+    for at in (stops - firsts > 1).nonzero()[0].tolist():
+        start, end = int(starts[at]), int(ends[at])
+        name = "".join(map(chr, tokenized.codes[start:end].tolist()))
+        if _full_name.fullmatch(name) and (found.starts[firsts[at]], found.ends[stops[at] - 1]) == (start, end):
+            wholes.append(Whole(start, end, name, "NNP"))
+    return joined(found, wholes)
