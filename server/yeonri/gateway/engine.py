@@ -27,7 +27,7 @@ _SLOTS = [0, *width_of(np.arange(1, MAX_WORDS + 1) + 1).tolist()]
 
 
 def load_pipeline(config: Config) -> Pipeline:
-    """Everything that workers share: the model, the analyser and the compiled code. It starts no thread, so we may fork."""
+    """What workers share: the model, the analyser and the compiled code. It starts no thread, so we may fork."""
     pipeline = Pipeline(Model.open(config.model), analyser=config.analyser, user_dictionary=config.user_dictionary)
     _warm_up(pipeline, config, lambda features: _blank_scores(pipeline.model.manifest, features))
     return pipeline

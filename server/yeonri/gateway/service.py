@@ -136,6 +136,7 @@ class _Call:
     def _close(self, _: object) -> None:
         self._account.delivered(self._unread)
         self._account.close()
+        del self._context  # it holds this method, and the cycle would keep gRPC's buffers until a collection
 
     async def _receive(self) -> bytes | None:
         self._unread = 2 * self._limit

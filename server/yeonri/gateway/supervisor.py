@@ -1,4 +1,4 @@
-"""Several workers on the same ports. They are forked after loading, so they share the models' memory and start at once."""
+"""Several workers on the same ports. They are forked after loading, so they share its memory and start at once."""
 
 import gc
 import logging
