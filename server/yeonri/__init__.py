@@ -13,6 +13,9 @@ from yeonri.errors import InputError, ModelError, YeonriError
 from yeonri.options import AnalyserName, Decoder, Options, Spacing, Split
 
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from yeonri.formats.saved import SavedSentence
     from yeonri.parser import Parser
 
 # ONNX Runtime reports to Microsoft unless this is set before its first import. Child processes inherit it.
@@ -33,6 +36,7 @@ __all__ = [
     "YeonriError",
     "explain",
     "load",
+    "read",
 ]
 
 
@@ -57,3 +61,12 @@ def load(
     folder, dictionary = (None if path is None else Path(path).absolute() for path in (model, user_dictionary))
     options = Options(scheme, decoder, split, trees, entities, morphemes, spacing)
     return Parser(Setup(folder, analyser, dictionary, threads, device), options)
+
+
+def read(
+    path: str | PathLike[str], *, on_error: Callable[[InputError], object] | None = None
+) -> Iterator[SavedSentence]:
+    """The sentences of saved or corrected CoNLL-U, JSON Lines or Parquet: a file, or a folder of them."""
+    from yeonri.formats import saved
+
+    return saved.read(path, on_error=on_error)

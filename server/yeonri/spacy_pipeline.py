@@ -86,8 +86,10 @@ class Draft:
     """The word whose place in the tree it takes."""
 
 
-def to_doc(document: Document, vocab: Vocab) -> Doc:
+def to_doc(document: Document | Sentence, vocab: Vocab) -> Doc:
     """A result from the library or a client as a spaCy `Doc`, whose `text` is the document's."""
+    if isinstance(document, Sentence):
+        document = Document(document.text, (Sentence(document.text, 0, document._columns, document._row),))
     text = document.text
     drafts: list[Draft] = []
     for sentence in document:

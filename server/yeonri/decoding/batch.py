@@ -11,6 +11,7 @@ from yeonri.decoding.graph import best_tree, log_probabilities
 from yeonri.decoding.layout import FEATURE_SCALE
 from yeonri.decoding.relations import label_arcs
 from yeonri.decoding.transition import TransitionParser, search
+from yeonri.decoding.ud import Guidelines, follow_guidelines, guidelines_for
 from yeonri.decoding.viterbi import best_tags, bio_transitions
 from yeonri.model import HEADS, Manifest, Model
 from yeonri.model.compiled import integer, kernel
@@ -27,6 +28,7 @@ class BatchDecoder:
 
     def __init__(self, manifest: Manifest, weights: Mapping[str, Array]) -> None:
         self._schemes = manifest.schemes
+        self._guidelines = [guidelines_for(scheme) for scheme in manifest.schemes]
         settings = manifest.decoding
         dual = Rule(settings.rounds, settings.beam, float(settings.graph_weight), float(settings.step), False)
         self._rules = {
@@ -71,6 +73,7 @@ class BatchDecoder:
             root,
             rules.head_final,
             rules.projective,
+            self._guidelines[scheme],
             method,
             rule,
             labels,
@@ -125,6 +128,7 @@ def _decode_trees(
     root_relation: int,
     head_final: bool,
     projective: bool,
+    guidelines: Guidelines,
     method: int,
     rule: Rule,
     labels: Array,
@@ -154,7 +158,11 @@ def _decode_trees(
             search(parser, penalties, rule.beam, rule.as_in_paper, heads)
         label_arcs(word_features, relation_weights, root_relation, heads, labels[RELATION, first:])
         for word in range(1, size):
-            labels[HEAD, first + word - 1], labels[UPOS, first + word - 1] = heads[word], upos[first_row + word, 0]
+            labels[UPOS, first + word - 1] = upos[first_row + word, 0]
+        if len(guidelines.relation):
+            follow_guidelines(guidelines, arc_scores, heads, labels[RELATION, first:], labels[UPOS, first:])
+        for word in range(1, size):
+            labels[HEAD, first + word - 1] = heads[word]
             confidences[first + word - 1] = int(math.exp(arc_scores[word, heads[word]]) * 1000 + 0.5) / 1000
         first_row, first_arc = first_row + size, first_arc + size * size
 

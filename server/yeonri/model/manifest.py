@@ -27,6 +27,8 @@ class Scheme:
     projective: bool = False
     root_relation: str | None = None
     """The relation that the root, and only the root, has."""
+    valid_ud: bool = False
+    """Whether its trees are mended to follow Universal Dependencies' guidelines."""
 
 
 @dataclass(frozen=True)
