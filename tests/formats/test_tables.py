@@ -55,7 +55,15 @@ def saved(lines, delimiter=","):
 @pytest.mark.parametrize("delimiter", ",;\t")
 @pytest.mark.parametrize(
     "above",
-    [[], [["3월 리뷰"]], [["text", "", ""], ["", "", ""]], [["뽑은 날", "3/1"]], [["a", "b", "c"], []], [[], []]],
+    [
+        [],
+        [["3월 리뷰"]],
+        [["text", "", ""], ["", "", ""]],
+        [["뽑은 날", "3/1"]],
+        [["a", "b", "c"], []],
+        [["누가", "", "평가"]],
+        [[], []],
+    ],
 )
 def test_a_title_and_empty_rows_change_nothing(above, delimiter):
     lines = [*above, ["id", " Text", "stars", ""], [], [*ROWS[0], ""], ["", " ", ""], ROWS[1][:2], []]
@@ -104,6 +112,14 @@ def test_text_that_is_not_quoted():
     assert rows(read("text\n" + "가" * 200_000)) == [("가" * 200_000,)]
 
 
+def test_a_space_after_each_comma():
+    assert rows(read('id, text\n007, "네, 좋아요"\n')) == [("007", "네, 좋아요")]
+
+
+def test_a_table_away_from_the_corner_of_its_sheet():
+    assert read(workbook(a=[[], [None, "text"], [None, "가"]]), "xlsx").to_pydict() == {"text": ["가"]}
+
+
 def test_columns_without_a_name_of_their_own():
     assert read(",text,note,note\n0,가,a,b\n").column_names == ["column_1", "text", "note", "note_2"]
     with pytest.raises(InputError, match="2 columns"):
@@ -118,7 +134,7 @@ def test_a_wrong_column_lists_those_that_exist():
         (workbook(a=lines), "xlsx"),
         (written(table, "parquet"), "parquet"),
     ):
-        with pytest.raises(InputError, match=r"no column 'text': the columns are 'id', 'type', 'body'$"):
+        with pytest.raises(InputError, match=r"no column 'text': the columns are 'id', 'type', 'body'"):
             read(data, format)
 
 

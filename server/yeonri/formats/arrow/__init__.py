@@ -45,7 +45,11 @@ def find_column(names: Sequence[object], wanted: str) -> int:
     if len(found) > 1:
         raise InputError(f"{len(found)} columns are named {wanted!r}: rename all but the one that holds the text")
     if not found:
-        listed = ", ".join(repr(str(name)[:40]) for name in names[:NAMES_LISTED]) or "none"
-        more = f" and {len(names) - NAMES_LISTED:,} more" if len(names) > NAMES_LISTED else ""
-        raise InputError(f"no column {wanted!r}: the columns are {listed}{more}")
+        raise InputError(no_column(names, wanted))
     return found[0]
+
+
+def no_column(names: Sequence[object], wanted: str) -> str:
+    listed = ", ".join(repr(str(name)[:40]) for name in names[:NAMES_LISTED]) or "none"
+    more = f" and {len(names) - NAMES_LISTED:,} more" if len(names) > NAMES_LISTED else ""
+    return f"no column {wanted!r}: the columns are {listed}{more}"

@@ -42,7 +42,8 @@ def read(stream: IO[bytes], delimiter: str, column: str, encoding: str, on_probl
         width = min(len(head[place]), max(map(grid.extent, head[place:])))
         schema = pa.schema((name, pa.string()) for name in grid.column_names(head[place], width))
         find_column([name.strip() for name in head[place]], column)
-        records = islice(_records(chain(first_lines, lines), delimiter), place + 1, None)
+        spaced = width > 1 and all(name.startswith(" ") for name in head[place][1:width])  # id, text, stars
+        records = islice(_records(chain(first_lines, lines), delimiter, spaced), place + 1, None)
         rows = _rows(records, width, delimiter, on_problem)
         yield OpenTable(
             schema, (pa.record_batch(list(zip(*part, strict=True)), schema) for part in grid.gathered(rows))
@@ -74,14 +75,10 @@ def _layout(lines: list[str], preferred: str, column: str) -> tuple[str, list[li
         return max(found, key=lambda layout: len(layout[1][layout[2]]))
     if any("\0" in line for line in lines):
         raise InputError("the file holds zero bytes: if it is text, name its encoding, such as --encoding utf-16-le")
-    names = grid.likely_names(max(heads.values(), key=grid.usual_extent))
-    if not names:
-        raise InputError("the file is empty: it has no header")
-    find_column(names, column)
-    raise InputError(f"the rows above the header with {column!r} look like a table too: remove them")
+    raise grid.no_header([max(heads.values(), key=grid.usual_extent)], column)
 
 
-def _records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
+def _records(lines: Iterable[str], delimiter: str, spaced: bool = False) -> Iterator[Record]:
     """A quote that is out of place costs only its line: the lines that it swallowed are read again."""
     lines, number = iter(lines), 1
     again: deque[str] = deque()
@@ -94,7 +91,7 @@ def _records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
 
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=delimiter, strict=True):
+            for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=spaced, strict=True):
                 yield Record(number, cells)
                 number += len(taken)
                 taken.clear()

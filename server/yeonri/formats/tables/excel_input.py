@@ -52,14 +52,16 @@ def read(stream: IO[bytes], column: str, on_problem: OnProblem) -> Iterator[Open
             for part in grid.gathered(rows):
                 for row in part:
                     for place, cell in enumerate(row):
-                        kinds[place].add(type(cell))
+                        if cell is not None:
+                            kinds[place].add(type(cell))
                 pickle.dump(part, spool)
                 sizes.append(len(part))
-        names = grid.column_names(header, max(len(header), len(kinds)))
+        used = sorted({*kinds, *(place for place, name in enumerate(header) if name is not None)})
+        names = grid.column_names(header, used[-1] + 1)
         kinds[find_column(names, column)].add(str)
-        schema = pa.schema((name, _type(kinds[place] - {type(None)})) for place, name in enumerate(names))
+        schema = pa.schema((names[place], _type(kinds[place])) for place in used)
         spool.seek(0)
-        yield OpenTable(schema, (_batch(pickle.load(spool), schema) for _ in sizes), sum(sizes))
+        yield OpenTable(schema, (_batch(pickle.load(spool), used, schema) for _ in sizes), sum(sizes))
 
 
 @contextmanager
@@ -78,7 +80,7 @@ def _workbook(stream: IO[bytes]) -> Iterator[Any]:
 
 def _sheets(book: Any, column: str, on_problem: OnProblem) -> list[Sheet]:
     found: list[Sheet] = []
-    names: list[str] = []
+    others = []
     for sheet in book.worksheets:
         if sheet.sheet_state != "visible":
             continue
@@ -87,15 +89,14 @@ def _sheets(book: Any, column: str, on_problem: OnProblem) -> list[Sheet]:
         head = list(islice(rows, grid.HEAD_ROWS))
         place = grid.find_header(head, column)
         if place is None:
-            names += grid.likely_names(head)
+            others.append(head)
         elif found and head[place] != found[0][1]:
             on_problem(f"the sheet {sheet.title!r} was not read: its columns differ from those of {found[0][0]!r}")
         else:
             find_column([str(cell).strip() for cell in head[place]], column)
             found.append((sheet.title, head[place], chain(head[place + 1 :], rows)))
     if not found:
-        find_column(list(dict.fromkeys(names)), column)
-        raise InputError(f"the rows above the header with {column!r} look like a table too: remove them")
+        raise grid.no_header(others, column)
     return found
 
 
@@ -128,9 +129,9 @@ def _type(kinds: set[type]) -> pa.DataType:
     return next((arrow for allowed, arrow in TYPES if kinds and kinds <= allowed), pa.string())
 
 
-def _batch(rows: list[grid.Row], schema: pa.Schema) -> pa.RecordBatch:
+def _batch(rows: list[grid.Row], places: list[int], schema: pa.Schema) -> pa.RecordBatch:
     columns = []
-    for place, field in enumerate(schema):
+    for place, field in zip(places, schema, strict=True):
         cells = [row[place] if place < len(row) else None for row in rows]
         if field.type == pa.string():
             cells = [None if cell is None else str(cell) for cell in cells]

@@ -5,7 +5,8 @@ from itertools import count
 from statistics import median_high
 from typing import Any
 
-from yeonri.formats.arrow import name_key
+from yeonri.errors import InputError
+from yeonri.formats.arrow import name_key, no_column
 
 Row = Sequence[Any]
 
@@ -33,24 +34,35 @@ def usual_extent(head: Sequence[Row]) -> int:
 def find_header(head: Sequence[Row], column: str) -> int | None:
     """The place of the row that names the column, and has only a title above it.
 
-    A title is what an empty row sets apart, or is narrower than the header. A cell of data that happens to read
-    `text` has the real header above it, which is neither.
+    A title is set apart by an empty row, is narrower than the header, or has gaps, as the names of groups of
+    columns do. A cell of data that happens to read `text` has the real header above it, which is none of these.
     """
     key, found, title_extent = name_key(column), [], 0
     for place, row in enumerate(head):
         filled = [cell for cell in row if not is_empty(cell)]
         if key in map(name_key, filled) and extent(row) > title_extent:
             found.append(place)
-        if len(filled) != 1:
-            title_extent = max(title_extent, extent(row)) if filled else 0
+        if not filled:
+            title_extent = 0
+        elif len(filled) > 1 and not any(map(is_empty, row[extent(row) - len(filled) : extent(row)])):
+            title_extent = max(title_extent, extent(row))
     usual = usual_extent(head)  # a title may itself read like the column's name
     return next((place for place in found if extent(head[place]) >= usual), found[0] if found else None)
 
 
-def likely_names(head: Sequence[Row]) -> list[str]:
-    """What to list when no row names the column."""
-    usual = usual_extent(head)
-    return next(([str(cell) for cell in row if not is_empty(cell)] for row in head if extent(row) >= usual), [])
+def no_header(heads: Iterable[Sequence[Row]], column: str) -> InputError:
+    """What to say when no sheet has a header with the column."""
+    names, advice = [], ""
+    for head in heads:
+        filled = [[str(cell) for cell in row if not is_empty(cell)] for row in head]
+        usual = median_high([len(row) for row in filled if row] or [0])
+        names += next((row for row in filled if len(row) >= usual), [])
+        for number, row in enumerate(filled, 1):
+            if not advice and name_key(column) in map(name_key, row):
+                advice = f" (if row {number} is the header, remove the rows above it)"
+    if not names:
+        return InputError("the file is empty: it has no header")
+    return InputError(no_column(list(dict.fromkeys(names)), column) + advice)
 
 
 def column_names(header: Row, width: int) -> list[str]:
