@@ -17,10 +17,13 @@ from yeonri.errors import InputError
 from yeonri.nn.network import Trainable
 from yeonri.training.data.batches import Batches
 from yeonri.training.recipe import Schedule
+from yeonri.training.row_adagrad import RowAdagrad
 
 CHECKPOINT = "checkpoint.pt"
 PRETRAINED = "encoder."
 """The weights under this name learn at their own rate."""
+SPARSE_RATE = 0.25
+"""That of sparse tables, whose rows each slow down as they are met."""
 
 
 @dataclass
@@ -120,7 +123,8 @@ def _step(
     with torch.autocast(device, torch.bfloat16, enabled=device == "cuda" or schedule.cpu_bfloat16):
         loss = torch.stack([weights.get(name, 1.0) * part for name, part in network.losses(batch).items()]).sum()
     loss.backward()
-    nn.utils.clip_grad_norm_([p for o in optimisers for group in o.param_groups for p in group["params"]], 1.0)
+    dense = (o for o in optimisers if not isinstance(o, RowAdagrad))
+    nn.utils.clip_grad_norm_([p for o in dense for group in o.param_groups for p in group["params"]], 1.0)
     for optimiser in optimisers:
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * rate
@@ -130,12 +134,13 @@ def _step(
 
 
 def _optimisers(network: Trainable, schedule: Schedule) -> list[torch.optim.Optimizer]:
-    """AdamW for everything, or Muon for the hidden matrices and AdamW for the rest."""
+    """AdamW for everything, or Muon for the hidden matrices and AdamW for the rest. Sparse tables go apart."""
     pretrained = [parameter for name, parameter in network.named_parameters() if name.startswith(PRETRAINED)]
     modules = [module for name, module in network.named_modules() if not name.startswith(PRETRAINED)]
-    embeddings = [module.weight for module in modules if isinstance(module, nn.Embedding)]
+    embeddings = [module.weight for module in modules if isinstance(module, nn.Embedding) and not module.sparse]
+    sparse = [module.weight for module in modules if isinstance(module, nn.Embedding) and module.sparse]
     matrices = [m.weight for m in modules if isinstance(m, nn.Linear) and min(m.weight.shape) >= 64]
-    placed = {id(parameter) for parameter in pretrained + embeddings + matrices}
+    placed = {id(parameter) for parameter in pretrained + embeddings + sparse + matrices}
     others = [parameter for parameter in network.parameters() if id(parameter) not in placed]
     rate, decay = schedule.learning_rate, schedule.weight_decay
     groups: list[dict[str, Any]] = [
@@ -145,10 +150,11 @@ def _optimisers(network: Trainable, schedule: Schedule) -> list[torch.optim.Opti
     if pretrained:
         groups.append({"params": pretrained, "peak": schedule.encoder_learning_rate, "weight_decay": 0.0})
     hidden = {"params": matrices, "peak": rate, "weight_decay": decay}
+    tables = [RowAdagrad([{"params": sparse, "peak": SPARSE_RATE}], {})] if sparse else []
     if schedule.optimiser == "muon" and matrices:
         muon = torch.optim.Muon([hidden], adjust_lr_fn="match_rms_adamw")
-        return [torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True), muon]
-    return [torch.optim.AdamW([*groups, hidden], betas=(0.9, 0.98), fused=True)]
+        return [torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True), muon, *tables]
+    return [torch.optim.AdamW([*groups, hidden], betas=(0.9, 0.98), fused=True), *tables]
 
 
 def _save(path: Path, network: Trainable, optimisers: list[torch.optim.Optimizer], progress: Progress) -> None:
@@ -169,8 +175,8 @@ def _restore(path: Path, network: Trainable, optimisers: list[torch.optim.Optimi
         return Progress()
     state = torch.load(path, map_location="cpu", weights_only=True)
     network.load_state_dict(state["network"])
-    for optimiser, own in zip(optimisers, state["optimisers"], strict=True):
-        optimiser.load_state_dict(own)
+    for optimiser, saved in zip(optimisers, state["optimisers"], strict=True):
+        optimiser.load_state_dict(saved)
     torch.set_rng_state(state["random"])
     if (device := next(network.parameters()).device).type == "cuda" and state.get("cuda_random") is not None:
         torch.cuda.set_rng_state(state["cuda_random"], device)

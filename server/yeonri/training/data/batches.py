@@ -37,8 +37,8 @@ class Batches(Dataset[dict[str, Tensor]]):
             order = random.permutation(self._epoch)
             classes = np.searchsorted(LENGTH_CLASSES, self._lengths[order])
             batches: list[Array] = []
-            for own in (order[classes == kind] for kind in np.unique(classes)):
-                batches += np.array_split(own, min(-(-self._lengths[own].sum() // words), len(own)))
+            for alike in (order[classes == kind] for kind in np.unique(classes)):
+                batches += np.array_split(alike, min(-(-self._lengths[alike].sum() // words), len(alike)))
             yield from (batches[at] for at in random.permutation(len(batches)))
 
     def take(self, sentences: Array) -> Ragged:

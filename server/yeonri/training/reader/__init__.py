@@ -1,0 +1,1 @@
+"""Training the reader on Kiwi's analyses of plain text."""
