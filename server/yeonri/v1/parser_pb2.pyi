@@ -121,20 +121,22 @@ class GetModelRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class GetModelResponse(_message.Message):
-    __slots__ = ("schemes", "decoders", "layers", "limits", "content_hash", "analyser")
+    __slots__ = ("schemes", "decoders", "layers", "limits", "content_hash", "analyser", "dictionary_hash")
     SCHEMES_FIELD_NUMBER: _ClassVar[int]
     DECODERS_FIELD_NUMBER: _ClassVar[int]
     LAYERS_FIELD_NUMBER: _ClassVar[int]
     LIMITS_FIELD_NUMBER: _ClassVar[int]
     CONTENT_HASH_FIELD_NUMBER: _ClassVar[int]
     ANALYSER_FIELD_NUMBER: _ClassVar[int]
+    DICTIONARY_HASH_FIELD_NUMBER: _ClassVar[int]
     schemes: _containers.RepeatedScalarFieldContainer[str]
     decoders: _containers.RepeatedScalarFieldContainer[str]
     layers: _containers.RepeatedScalarFieldContainer[str]
     limits: Limits
     content_hash: str
     analyser: str
-    def __init__(self, schemes: _Optional[_Iterable[str]] = ..., decoders: _Optional[_Iterable[str]] = ..., layers: _Optional[_Iterable[str]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., content_hash: _Optional[str] = ..., analyser: _Optional[str] = ...) -> None: ...
+    dictionary_hash: str
+    def __init__(self, schemes: _Optional[_Iterable[str]] = ..., decoders: _Optional[_Iterable[str]] = ..., layers: _Optional[_Iterable[str]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., content_hash: _Optional[str] = ..., analyser: _Optional[str] = ..., dictionary_hash: _Optional[str] = ...) -> None: ...
 
 class Limits(_message.Message):
     __slots__ = ("message_bytes", "message_items", "sentence_characters", "sentence_words", "streams")

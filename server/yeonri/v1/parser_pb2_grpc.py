@@ -68,6 +68,8 @@ class ParserServiceServicer(object):
     def ParseStream(self, request_iterator, context):
         """One reply for each request, in order. A request that fails gets a reply with `error`, and the stream goes on.
         An overloaded gateway reads more slowly. Read replies while you write, since it buffers only a few.
+        The metadata `yeonri-message-bytes: N` may say how large the first message is at most. Up to 65536, it is then
+        read without waiting behind large ones.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
