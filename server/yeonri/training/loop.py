@@ -16,8 +16,8 @@ from tqdm import tqdm
 from yeonri.errors import InputError
 from yeonri.nn.network import Trainable
 from yeonri.training.data.batches import Batches
-from yeonri.training.recipe import Schedule
 from yeonri.training.row_adagrad import RowAdagrad
+from yeonri.training.settings import Schedule
 
 CHECKPOINT = "checkpoint.pt"
 PRETRAINED = "encoder."

@@ -18,13 +18,13 @@ from yeonri.nn.network import Tensors
 from yeonri.nn.reader import IGNORED, Reader, Settings
 from yeonri.training.dev import Scores
 from yeonri.training.export.destination import check_destination, replacing
-from yeonri.training.job import Job
 from yeonri.training.loop import Progress
 from yeonri.training.reader.examples import RetypedBatches, finished, sentences_of
 from yeonri.training.reader.export import export
 from yeonri.training.reader.inventory import OPEN_TAGS, Inventory, learn
 from yeonri.training.reader.labelling import LONGEST, Analysed, label
 from yeonri.training.recipe import Recipe
+from yeonri.training.request import Request
 from yeonri.training.run import check_device, fit_and_score
 
 HELD_OUT = 2000
@@ -33,13 +33,13 @@ FEWEST = 20
 
 
 def train(recipe: Recipe, texts: Sequence[Path], out: Path, device: str) -> None:
-    job = Job(recipe=recipe, sources=[], out=out, texts=texts, device=device)
+    request = Request(recipe=recipe, corpora=[], out=out, texts=texts, device=device)
     settings = Settings(**recipe.network)
     if settings.slots <= 2 * len(OPEN_TAGS):
         raise InputError(f"network.slots must be above {2 * len(OPEN_TAGS)}")
     check_device(device)
     check_destination(out, GRAPH)
-    work = job.claim_work_folder()
+    work = request.claim_work_folder()
     shards = list(tqdm(label(texts, work / "shards"), "labelling", unit=" shards", disable=None))
     inventory, store = prepared(shards, settings)
     order = np.random.default_rng(0).permutation(len(store))
@@ -49,10 +49,10 @@ def train(recipe: Recipe, texts: Sequence[Path], out: Path, device: str) -> None
 
     torch.manual_seed(recipe.training["seed"])
     network = new_network(settings, inventory)
-    progress, scores = fit_and_score(network, batches, job, work, lambda: _scores(network, sample, device))
+    progress, scores = fit_and_score(network, batches, request, work, lambda: _scores(network, sample, device))
     with replacing(out, GRAPH) as folder:
         export(network.cpu(), inventory, sample, folder)
-        (folder / CARD).write_text(_card(job, len(store), progress, scores), encoding="utf-8")
+        (folder / CARD).write_text(_card(request, len(store), progress, scores), encoding="utf-8")
     shutil.rmtree(work)
 
 
@@ -80,9 +80,9 @@ def _scores(network: Reader, sample: Tensors, device: str) -> Scores:
     return {"held-out text": {name: 100 * figure.item() for name, figure in figures.items()}}
 
 
-def _card(job: Job, sentences: int, progress: Progress, scores: Scores) -> str:
+def _card(request: Request, sentences: int, progress: Progress, scores: Scores) -> str:
     lines = [
-        f"# {job.out.resolve().name}",
+        f"# {request.out.resolve().name}",
         "",
         "A Yeonri reader, which repairs spacing and is the `fast` analyser.",
         "",
@@ -91,7 +91,7 @@ def _card(job: Job, sentences: int, progress: Progress, scores: Scores) -> str:
         f"It learnt for {progress.seconds / 60:.1f} minutes from {sentences:,} sentences, model-labelled by Kiwi:",
         "",
     ]
-    lines += [f"- `{path.name}`" for path in job.texts]
+    lines += [f"- `{path.name}`" for path in request.texts]
     lines += ["", "| On held-out text, retyped | % |", "| --- | --- |"]
     lines += [f"| {name} | {figure:.2f} |" for name, figure in scores["held-out text"].items()]
     return "\n".join(lines) + "\n"
