@@ -7,6 +7,7 @@ import pytest
 
 from support.toys import KAIST, KLUE_NER, refusal
 from yeonri.training.recipe import read_recipe, recipe_names
+from yeonri.training.settings import TABLES, checked, types_of
 
 WITHOUT_EXTRA = (
     "import sys; sys.modules.update(dict.fromkeys(['torch', 'transformers', 'gensim', 'onnx', 'onnxscript']));"
@@ -20,7 +21,7 @@ def test_recipes_are_listed_without_the_training_extra(tmp_path):
         return subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
 
     listed = [line.split()[0] for line in run("--list").stdout.splitlines()]
-    assert listed == ["arc-standard", "bert-dual", "compact", "krongbert", "lstm-crf", "lstm-dual"]
+    assert listed == recipe_names() and {"arc-standard", "bert-dual", "compact", "lstm-dual"} < set(listed)
     failed = run("compact", "--train", KAIST, "--out", "model")
     assert failed.returncode == 1 and "`train` extra" in failed.stderr and "Traceback" not in failed.stderr
 
@@ -37,7 +38,18 @@ def test_settings_take_the_recipes_types():
 @pytest.mark.parametrize("name", recipe_names())
 @pytest.mark.parametrize("variant", ["", "cuda", "init"])
 def test_every_recipe_ends(name, variant):
-    assert read_recipe(name, variant=variant).training["epochs"] < 1000
+    schedule = read_recipe(name, variant=variant).training
+    assert min(schedule["epochs"], schedule["minutes"]) < 1000
+
+
+@pytest.mark.parametrize("name", recipe_names())
+@pytest.mark.parametrize("variant", ["", "cuda", "init"])
+def test_every_setting_is_declared_and_has_its_type(name, variant):
+    recipe = read_recipe(name, variant=variant)
+    for title, table in TABLES.items():
+        values, kinds = getattr(recipe, title), types_of(table)
+        for setting in values.keys() - {"kind"}:
+            assert checked(values[setting], kinds[setting]) == values[setting]
 
 
 @pytest.mark.parametrize(
@@ -65,6 +77,8 @@ def test_every_recipe_ends(name, variant):
         ("compact --device gpu", "unknown device 'gpu'"),
         ("compact --device cuda:99", "CUDA devices, so not cuda:99"),
         ("compact --init bundled --set network.width=8", "keeps the shape"),
+        ("compact --only-my-types", "needs --init"),
+        ("compact --init bundled --only-my-types", "would leave no entity type"),
         ("compact --init nowhere", "is not a model folder"),
         ("compact --init bundled --vocabulary x", "only one of them"),
         ("lstm-dual --init bundled", "fine-tune it with `yeonri train compact`"),

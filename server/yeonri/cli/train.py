@@ -35,6 +35,7 @@ def _list_recipes(context: click.Context, _: click.Parameter, wanted: bool) -> N
 @click.option("--dev", multiple=True, metavar="[SCHEME=]FILE", help="A corpus to score at each checkpoint.")
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="The model folder to write.")
 @click.option("--init", metavar="MODEL", help="Fine-tune this model folder, or `bundled`.")
+@click.option("--only-my-types", is_flag=True, help="With --init, drop the entity types that your corpora lack.")
 @click.option(
     "--text",
     "texts",
@@ -54,6 +55,7 @@ def train(
     dev: tuple[str, ...],
     out: Path,
     init: str | None,
+    only_my_types: bool,
     texts: tuple[Path, ...],
     vocabulary: Path | None,
     device: str,
@@ -62,7 +64,7 @@ def train(
     """Train a model by RECIPE. Repeat the command to go on after an interruption."""
     settings = read_recipe(recipe, variant="init" if init else "cuda" * device.startswith("cuda"), changes=changes)
     if recipe == READER:
-        if corpora or dev or init or vocabulary or not texts:
+        if corpora or dev or init or only_my_types or vocabulary or not texts:
             raise click.UsageError(f"{READER} learns from --text alone, with no --train, --dev, --init or --vocabulary")
     elif not corpora:
         raise click.UsageError("Missing option '--train'.")
@@ -88,6 +90,7 @@ def train(
         texts=texts,
         vocabulary=vocabulary,
         base=Model.open(None if init == "bundled" else init) if init else None,
+        only_my_types=only_my_types,
         device=device,
     )
     if settings.layers:

@@ -1,29 +1,19 @@
-"""Starting from a trained model: its labels beside the user's, its weights, and what it should not forget."""
+"""Starting from a trained model: its labels beside the user's, and its weights."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import tee
 
 from safetensors.torch import load_file
 
-from yeonri.columns import Span
-from yeonri.formats.corpora import Example
 from yeonri.model import NETWORK, Manifest, Model, Scheme
 from yeonri.nn.network import Network
-from yeonri.options import Options
-from yeonri.parser import Parser, Setup
 
 
-def merged_labels(known: list[str], own: list[str]) -> list[str]:
-    """A corpus that uses only known labels keeps them all. One with labels of its own gets exactly those."""
-    return known if set(own) <= set(known) else own
-
-
-def merged_schemes(base: Manifest, own: Sequence[Scheme]) -> list[Scheme]:
+def merged_schemes(base: Manifest, taught: Sequence[Scheme]) -> list[Scheme]:
     """The user's schemes first, so that theirs is the default, then the rest of the model's."""
     known = {scheme.name: scheme for scheme in base.schemes}
     schemes = []
-    for scheme in own:
+    for scheme in taught:
         old = known.pop(scheme.name, None)
         if old and not scheme.relations:
             scheme = old
@@ -45,7 +35,7 @@ def merged_schemes(base: Manifest, own: Sequence[Scheme]) -> list[Scheme]:
 def _row_names(manifest: Manifest, aliases: dict[str, str]) -> dict[str, Sequence[object]]:
     """What each row stands for, in the layers whose size depends on the labels."""
     names = [aliases.get(scheme.name, scheme.name) for scheme in manifest.schemes]
-    relations = [(name, own) for name, s in zip(names, manifest.schemes, strict=True) for own in s.relations]
+    relations = [(name, label) for name, s in zip(names, manifest.schemes, strict=True) for label in s.relations]
     return {
         "scheme": names,
         "trees.scheme": names,
@@ -72,25 +62,3 @@ def copy_weights(base: Model, network: Network, manifest: Manifest) -> None:
                     weights[name][row] = old[old_rows[layer].index(meaning)]
         elif weights[name].shape == old.shape:
             weights[name].copy_(old)
-
-
-def rehearsal(
-    base: Model, examples: Iterable[Example], scheme: str, *, trees: bool, entities: bool
-) -> Iterator[Example]:
-    """The user's sentences as the base model labels them: training on these keeps the layers that the user lacks."""
-    known = scheme in (old.name for old in base.manifest.schemes)
-    options = Options(scheme if known else None, "graph", trees=trees, entities=entities, morphemes=False)
-    examples, copies = tee(examples)
-    parsed = Parser(Setup(base.folder, threads=1), options).parse_spans(Span(e.span.text) for e in copies)
-    for example, sentence in zip(examples, parsed, strict=True):
-        words = [word for word in sentence.words if word.head is not None]
-        if sentence.error is None:
-            yield Example(
-                example.line,
-                example.name,
-                Span(sentence.text, 0, [(word.start, word.end) for word in words] or None),
-                [word.head or 0 for word in words],
-                [word.deprel or "" for word in words],
-                [word.upos for word in words if word.upos],
-                [(entity.start, entity.end, entity.label) for entity in sentence.entities] if entities else None,
-            )

@@ -27,12 +27,16 @@ class Request:
     """A folder whose vocabulary is taken instead of learning one."""
     base: Model | None = None
     """The model to fine-tune."""
+    only_my_types: bool = False
+    """Whether the corpora's entity types replace the base model's, rather than join them."""
     device: str = "cpu"
 
     def __post_init__(self) -> None:
         if self.base and self.base.manifest.recipe != self.recipe.name:
             name = self.base.manifest.recipe
             raise InputError(f"the --init model is of the recipe {name}: fine-tune it with `yeonri train {name}`")
+        if self.only_my_types and not self.base:
+            raise InputError("--only-my-types needs --init: a new model has only its corpora's types anyway")
         if sum(map(bool, (self.base, self.vocabulary, self.texts))) > 1:
             raise InputError("--init, --vocabulary and --text each decide the vocabulary: give only one of them")
         for path in (*(corpus.path for corpus in (*self.corpora, *self.dev)), *self.texts):
@@ -50,7 +54,7 @@ class Request:
             (s.path.resolve(), s.scheme, s.repeats, s.path.stat().st_size, s.path.stat().st_mtime) for s in corpora
         ]
         start = self.base.manifest.content_hash if self.base else self.vocabulary and self.vocabulary.resolve()
-        run = json.dumps([asdict(self.recipe), files, start], default=str, sort_keys=True)
+        run = json.dumps([asdict(self.recipe), files, start, self.only_my_types], default=str, sort_keys=True)
         if (work / RUN).exists() and (work / RUN).read_text() == run:
             return work
         if (work / CHECKPOINT).exists() or (work.exists() and not (work / RUN).exists()):

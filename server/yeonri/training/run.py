@@ -16,13 +16,14 @@ from yeonri.training.data.batches import Batches
 from yeonri.training.data.prepare import VOCABULARY, prepare
 from yeonri.training.data.store import open_store
 from yeonri.training.dev import Encoded, Scores, read_dev, sweep
-from yeonri.training.export.card import model_card, show
+from yeonri.training.export.card import RETENTION, model_card, show
 from yeonri.training.export.destination import check_destination
 from yeonri.training.export.folder import export, with_outputs
 from yeonri.training.fine_tuning import copy_weights
 from yeonri.training.initial import count_distributions, initialise
 from yeonri.training.loop import Progress, fit
 from yeonri.training.request import Request
+from yeonri.training.retention import retention
 from yeonri.training.settings import Export, Schedule
 
 CALIBRATION_BATCHES, CALIBRATION_WORDS = 12, 2000
@@ -35,11 +36,11 @@ def train(request: Request) -> Model:
     seed, exporting = request.recipe.training["seed"], Export(**request.recipe.export)
     dev_sets = [read_dev(corpus, request.recipe.layers) for corpus in request.dev]
     work = request.claim_work_folder()
-    manifest, paths = prepare(request, work)
+    manifest, plan, paths = prepare(request, work)
     for dev in dev_sets:
         manifest.scheme_index(dev.scheme)
-    stores = [open_store(path) for path, _ in paths]
-    batches = Batches(stores, [repeats for _, repeats in paths], manifest)
+    stores = [open_store(path) for path in paths]
+    batches = Batches(stores, [part.repeats for part in plan.parts], manifest)
     samples = [batches.take(rows) for rows in islice(batches.plan(CALIBRATION_WORDS, seed), CALIBRATION_BATCHES)]
     torch.manual_seed(seed)
     try:
@@ -57,14 +58,19 @@ def train(request: Request) -> Model:
     def dev_scores() -> Scores:
         return {dev.name: Encoded(dev, network, manifest, work / VOCABULARY).figures() for dev in dev_sets}
 
-    progress, scores = fit_and_score(network, batches, request, work, dev_scores)
+    training = request.recipe.training | {"epochs": request.recipe.training["epochs"] / plan.passes}
+    scheduled = replace(request, recipe=replace(request.recipe, training=training))
+    progress, scores = fit_and_score(network, batches, scheduled, work, dev_scores)
     treebank = next((dev for dev in dev_sets if "uas" in scores[dev.name]), None)
     if treebank and (exporting.steps or exporting.paper_steps):
         decoding, rows = sweep(Encoded(treebank, network, manifest, work / VOCABULARY), manifest.decoding, exporting)
         show(f"Chose the steps {decoding.step:g} and {decoding.paper_step:g} on {treebank.name}", rows)
         manifest = replace(manifest, decoding=decoding)
         scores |= {f"{treebank.name}, {name}": row for name, row in rows.items()}
-    card = model_card(request, progress, scores)
+    kept = retention(request.base, network, manifest, work / VOCABULARY, plan.new_mentions) if request.base else {}
+    if kept:
+        show(RETENTION, kept)
+    card = model_card(request, progress, scores, kept)
     model = export(network, manifest, work / VOCABULARY, samples, card, request.out, int8=exporting.int8)
     shutil.rmtree(work)
     return model

@@ -12,6 +12,8 @@ from yeonri.model import Scheme
 from yeonri.segmentation.limits import refusal
 from yeonri.training.data.texts import Sample, counted
 
+MOST_MENTIONS = 5000
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -38,7 +40,8 @@ class Survey:
     """Those of words other than the root."""
     root_relations: set[str] = field(default_factory=set)
     upos: set[str] = field(default_factory=set)
-    entity_labels: set[str] = field(default_factory=set)
+    mentions: dict[str, set[str]] = field(default_factory=dict)
+    """For each entity type, its first few thousand different texts."""
     layers: set[str] = field(default_factory=set)
     splits_punctuation: bool = False
     head_final: bool = True
@@ -56,7 +59,9 @@ class Survey:
         self.sentences += 1
         if example.entities is not None and "entities" in layers:
             self.layers.add("entities")
-            self.entity_labels.update(label for _, _, label in example.entities)
+            for start, end, label in example.entities:
+                if len(texts := self.mentions.setdefault(label, set())) < MOST_MENTIONS:
+                    texts.add(example.span.text[start:end])
         if example.heads and example.relations and "trees" in layers:
             self.layers.add("trees")
             self.upos.update(example.upos or ())

@@ -10,7 +10,7 @@ from yeonri.formats.corpora import EntitySpan, Example
 JOINED_PAIRS = 0.35
 """The share of a sentence's joinable pairs that a copy joins."""
 SHORT_WORD = 2
-"""Bound nouns, auxiliaries and the first nouns of compounds, which are what people join, have at most these syllables."""
+"""The most syllables of what people join: bound nouns, auxiliaries and the first nouns of compounds."""
 
 
 def with_unspaced(examples: Iterable[Example], share: float) -> Iterator[Example]:

@@ -6,8 +6,10 @@ from yeonri.training.dev import Scores
 from yeonri.training.loop import Progress
 from yeonri.training.request import Request
 
+RETENTION = "Agreement with the starting model on general text that was not rehearsed (100 is no change)"
 
-def model_card(request: Request, progress: Progress, scores: Scores) -> str:
+
+def model_card(request: Request, progress: Progress, scores: Scores, kept: Scores | None = None) -> str:
     kind = "model" if request.recipe.layers else "encoder"
     lines = [f"# {request.out.resolve().name}", "", f"A Yeonri {kind} of the recipe `{request.recipe.name}`.", ""]
     if base := request.base:
@@ -17,9 +19,12 @@ def model_card(request: Request, progress: Progress, scores: Scores) -> str:
     lines += [f"Trained on {progress.sentences:,} sentences for {progress.seconds / 60:.1f} minutes, drawn from:", ""]
     lines += [f"- `{corpus.path.name}`" for corpus in request.corpora]
     lines += [f"- `{path.name}`, for the vocabulary" for path in request.texts]
-    if scores:
-        lines += ["", "| Dev set | Scores before export |", "| --- | --- |"]
-        lines += [f"| {name} | {_listed(figures)} |" for name, figures in scores.items()]
+    if request.base and request.recipe.training["rehearsal"]:
+        lines += ["- Yeonri's sample of general text (CC BY-SA 4.0), model-labelled by the starting model"]
+    for header, table in (("Dev set | Scores before export", scores), (f"Old layer | {RETENTION}", kept)):
+        if table:
+            lines += ["", f"| {header} |", "| --- | --- |"]
+            lines += [f"| {name} | {_listed(figures)} |" for name, figures in table.items()]
     return "\n".join(lines) + "\n"
 
 
