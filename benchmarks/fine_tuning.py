@@ -3,7 +3,7 @@
     python benchmarks/fine_tuning.py DATA OUT
 
 DATA holds legal.txt, with a sentence of a ruling or statute on each line, and the test files of accuracy.py. A pattern
-labels the names of laws. In one run they are all that is marked, and in the other the bundled model marks its types too.
+labels the names of laws. One run marks nothing else, and in the other the bundled model marks its types too.
 """
 
 import argparse
@@ -40,7 +40,7 @@ TESTS = {
 
 
 def law_sentences(path: Path) -> list[Example]:
-    """A law is a word that is somewhere cited with an article. Four sentences in five name one that none before does."""
+    """A law is a word that is somewhere cited with an article. Four sentences in five name a new one."""
     lines = [line for line in path.read_text(encoding="utf-8").splitlines() if len(line) < 200 and "관한" not in line]
     random.Random(0).shuffle(lines)
     laws = {name for line in lines for name in CITED.findall(line)} - NOT_NAMES
