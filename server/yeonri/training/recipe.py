@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from yeonri.errors import InputError
-from yeonri.training.settings import FINE_TUNABLE, TABLES, Export, checked, types_of
-from yeonri.training.settings import Schedule as Schedule
+from yeonri.training.settings import FINE_TUNABLE, TABLES, Export, Schedule, checked, types_of
 
 FOLDER = Path(__file__).parent / "recipes"
 

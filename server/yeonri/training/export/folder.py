@@ -76,7 +76,7 @@ def export(
         shutil.copytree(vocabulary, folder, dirs_exist_ok=True)
         save_weights(network, folder)
         traced = samples[0].take(np.arange(TRACED_SENTENCES) % len(samples[0]))
-        graph = _trace(network, network_inputs(manifest, traced), list(manifest.outputs))
+        graph = trace(network, network_inputs(manifest, traced), list(manifest.outputs))
         if int8:
             quantise(graph, [network_inputs(manifest, sample) for sample in samples])
         round_outputs(graph, INT8_OUTPUTS, FEATURE_SCALE)
@@ -97,7 +97,7 @@ class _Served(nn.Module):
         return [outputs[name] for name in self.outputs]
 
 
-def _trace(network: Network, sample: Arrays, outputs: list[str]) -> onnx.ModelProto:
+def trace(network: Network, sample: Arrays, outputs: list[str]) -> onnx.ModelProto:
     free = torch.export.Dim.DYNAMIC
     shapes = tuple({0: free, 1: free} if name in ("grid", "valid") else {0: free} for name in sample)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
