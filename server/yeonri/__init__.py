@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from yeonri.formats.saved import SavedSentence
     from yeonri.parser import Parser
 
-# ONNX Runtime reports to Microsoft unless this is set before its first import. Child processes inherit it.
+# Nothing leaves the machine. Libraries read these when they are first imported, and child processes inherit them.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # transformers would ask a service to convert a model
 
 __version__ = "0.1.0"
 __all__ = [

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache, partial
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from os import PathLike
 from typing import Any, TypeVar, Unpack
 from weakref import WeakValueDictionary
@@ -20,6 +20,7 @@ from yeonri.model.threads import default_threads, in_order
 from yeonri.morphology.tokens import Selection
 from yeonri.options import BATCH_CHARACTERS, AnalyserName, Options, Overrides, Split
 from yeonri.pipeline import Pipeline
+from yeonri.segmentation.cutting import was_cut
 from yeonri.segmentation.passages import passages
 
 T = TypeVar("T")
@@ -96,6 +97,15 @@ class Parser:
         return list(
             self.pipeline.splitter.split(_checked(text), self._options({"split": split} if split else {}).split)
         )
+
+    def respace(self, text: str) -> str:
+        """The text with a space wherever `parse` finds one missing, between words or sentences. Nothing else changes."""
+        spans = self.sentences(text, split="auto")
+        places = [*chain.from_iterable(self._each(self.pipeline.missing_spaces, spans))]
+        places += [
+            span.end for span, following in pairwise(spans) if span.end == following.start and not was_cut(span.text)
+        ]
+        return " ".join(text[start:end] for start, end in pairwise([0, *sorted(places), len(text)]))
 
     def tokenize(
         self,

@@ -23,6 +23,7 @@ from yeonri.options import AnalyserName, Options
 from yeonri.segmentation.entities import Entities, uncut, with_names
 from yeonri.segmentation.limits import refusal
 from yeonri.segmentation.sentences import Splitter
+from yeonri.segmentation.spacing import respaced
 from yeonri.segmentation.words import tokenize
 from yeonri.text.featurisers import Featurised, open_featuriser
 from yeonri.text.tokenized import Morphemes, Tokenized
@@ -80,6 +81,8 @@ class Pipeline:
         if errors:
             spans = [Span("") if row in errors else span for row, span in enumerate(spans)]
         tokenized = tokenize(spans, split_punctuation=split_punctuation)
+        if options.spacing == "repair":
+            tokenized = respaced(tokenized, spans, split_punctuation=split_punctuation, dictionary=self.dictionary)
         if not options.encoded:
             return Prepared(options, index, errors, tokenized)
         featurised = self._featuriser.featurise(tokenized, index)
@@ -119,6 +122,13 @@ class Pipeline:
         """Each span's morphemes as tokens. Nothing else runs."""
         tokenized = tokenize(spans, split_punctuation=False)
         return tokens_of(spans, tokenized, self.analyser.analyse(tokenized), self._phrases, selection)
+
+    def missing_spaces(self, spans: Sequence[Span]) -> list[list[int]]:
+        """For each sentence, the offsets in its document at which `prepare` puts a space."""
+        tokenized = self.prepare(spans, Options(trees=False, entities=False)).tokenized
+        added = (tokenized.raw_starts == tokenized.raw_ends).nonzero()[0]
+        parts = np.split(tokenized.raw_starts[added], added.searchsorted(tokenized.char_offsets[1:-1]))
+        return [(part + span.start).tolist() for part, span in zip(parts, spans, strict=True)]
 
     def _entities(self, prepared: Prepared, scores: Ragged) -> Entities:
         units, tokenized = prepared.featurised, prepared.tokenized

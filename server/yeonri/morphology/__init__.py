@@ -16,6 +16,10 @@ class Analyser(Protocol):
 def open_analyser(name: AnalyserName, dictionary: UserDictionary | None = None, *, threads: int = 1) -> Analyser:
     """An analyser that loads its model when first used."""
     check_choice("analyser", name, ANALYSERS)
+    if name == "fast":
+        from yeonri.morphology.reader import ReaderAnalyser
+
+        return ReaderAnalyser(dictionary)
     from yeonri.morphology.kiwi import KiwiAnalyser
 
     return KiwiAnalyser(dictionary, threads=threads)

@@ -1,8 +1,9 @@
 """The compact network: subwords, then words, then heads. `text.featurisers.jamo` describes its input."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self, cast
 
 import torch
 from torch import Tensor, nn
@@ -17,6 +18,7 @@ from yeonri.nn.layers import (
     HeadGrid,
     Tensors,
     TransformerLayer,
+    centre,
     first_and_last,
     rows_of,
     windows,
@@ -136,6 +138,15 @@ class Compact(JointNetwork):
         if self.entities:
             outputs["entities"] = self.entities(chars, syllables, subwords, self.dropout(states))
         return outputs
+
+    def for_export(self) -> Self:
+        """Every reader of the word states drops their mean. With the writers centred, a norm takes half the time."""
+        network = deepcopy(self)
+        centre(network.project)
+        network.scheme.weight.data -= network.scheme.weight.data.mean(1, keepdim=True)
+        for layer in network.layers:
+            cast(TransformerLayer, layer).keep_centred()
+        return network
 
 
 def build(manifest: Manifest, settings: Mapping[str, Any]) -> Compact:

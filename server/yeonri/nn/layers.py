@@ -75,7 +75,7 @@ class HeadGrid(NamedTuple):
     places: Tensor
     """[W, heads]: rows of [B × heads × L, ...]."""
     mask: Tensor
-    """[B, 1, 1, L]."""
+    """[B, 1, 1, L]. ONNX Runtime gets [B, 1, L, L], which it adds in a quarter of the time."""
 
     @classmethod
     def of(cls, grid: Grid, heads: int, dtype: torch.dtype) -> Self:
@@ -83,6 +83,8 @@ class HeadGrid(NamedTuple):
         first, places = grid.rows[:, None].long() * (3 * heads), grid.places[:, None].long()
         query, key, value = (first + (head[:, None] + part * heads) for part in range(3))
         mask = torch.where(grid.valid, 0.0, MASKED).to(dtype)[:, None, None]
+        if torch.onnx.is_in_onnx_export():
+            mask = mask.repeat(1, 1, width, 1)
         return cls(query, key, value, places + (places // width * (heads - 1) + head) * width, mask)
 
 
@@ -110,7 +112,8 @@ class TransformerLayer(nn.Module):
     def __init__(self, *, width: int, heads: int, feed_forward: int, farthest: int, dropout: float) -> None:
         super().__init__()
         self.head_width = width // heads
-        self.attention_norm, self.feed_forward_norm = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.attention_norm: nn.Module = nn.LayerNorm(width)
+        self.feed_forward_norm: nn.Module = nn.LayerNorm(width)
         self.qkv, self.output = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.expand, self.contract = nn.Linear(width, feed_forward), nn.Linear(feed_forward, width)
         self.dropout = nn.Dropout(dropout)
@@ -126,3 +129,30 @@ class TransformerLayer(nn.Module):
         mixed = (scores.softmax(-1).to(value.dtype) @ value).reshape(-1, self.head_width)
         states = states + self.dropout(self.output(rows_of(mixed, heads.places).reshape(-1, self.output.in_features)))
         return states + self.dropout(self.contract(self.expand(self.feed_forward_norm(states)).relu()))
+
+    def keep_centred(self) -> None:
+        """Given states whose mean is 0, compute the same with norms that need not find it, and keep it 0."""
+        self.attention_norm = CentredNorm(self.attention_norm, self.qkv)
+        self.feed_forward_norm = CentredNorm(self.feed_forward_norm, self.expand)
+        for linear in (self.output, self.contract):
+            centre(linear)
+
+
+def centre(linear: nn.Linear) -> None:
+    """Make each output's mean 0."""
+    for parameter in (linear.weight, linear.bias):
+        parameter.data -= parameter.data.mean(0)
+
+
+class CentredNorm(nn.Module):
+    """A layer norm for inputs whose mean is 0. Its bias moves into the linear layer that follows."""
+
+    def __init__(self, norm: nn.Module, following: nn.Linear) -> None:
+        super().__init__()
+        assert isinstance(norm, nn.LayerNorm)
+        self.weight, self.eps = norm.weight, norm.eps
+        following.bias.data += following.weight.data @ norm.bias.data
+
+    def forward(self, states: Tensor) -> Tensor:
+        """Spelt as ONNX Runtime fuses it."""
+        return states / (states.pow(2).mean(-1, keepdim=True) + self.eps).sqrt() * self.weight

@@ -2,6 +2,7 @@
 
 import importlib
 from abc import ABC, abstractmethod
+from typing import Self
 
 import torch
 from safetensors.torch import load_file
@@ -36,6 +37,10 @@ class Network(Trainable):
     @abstractmethod
     def decoder_weights(self) -> dict[str, Tensor]:
         """The weights that `decoding` needs."""
+
+    def for_export(self) -> Self:
+        """A network that computes the same, in the form that ONNX Runtime runs fastest."""
+        return self
 
     def serve(self, inputs: Tensors) -> dict[str, Tensor]:
         """The encoder's outputs, before `INT8_OUTPUTS` are rounded."""

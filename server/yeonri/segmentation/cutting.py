@@ -26,6 +26,15 @@ def fits(text: str) -> bool:
     return len(text) <= MAX_WORDS or (len(text) <= MAX_CHARACTERS and len(_word.findall(text)) <= MAX_WORDS)
 
 
+def was_cut(sentence: str) -> bool:
+    """Whether it ends in a run with no space that is so long that only `cuts` can have ended it."""
+    return (
+        len(sentence) >= PIECE_WORDS // 2
+        and sentence[-1] not in ".?!요다"
+        and len(sentence[-PIECE_WORDS // 2 :].split()) == 1
+    )
+
+
 def cuts(text: str) -> Iterator[int]:
     """Where each piece but the first starts."""
     start = 0
