@@ -10,33 +10,10 @@ from contextlib import suppress
 from xml.etree import ElementTree
 
 import pytest
-from click.testing import CliRunner
 
-from yeonri.cli import main
-from yeonri.formats import jsonl
+from support.command import COMMAND, PIPES, TEXT, folder, json_lines, many, records, run, wait_until
 
-TEXT = "비가 온다. 박지민이 어제\r\n부산에서 친구를 만났다.\r\n"
-COMMAND = [sys.executable, "-m", "yeonri", "parse", "--no-morphemes"]
-PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "a.txt").write_bytes(TEXT.encode())
-    return tmp_path
-
-
-def run(arguments, stdin=""):
-    return CliRunner().invoke(main, ["parse", "--no-morphemes", *arguments.split()], stdin, catch_exceptions=False)
-
-
-def records(result):
-    return [json.loads(line) for line in result.stdout.splitlines()]
-
-
-def many(count):
-    return "".join(f"{number}번째 손님이 어제 부산에서 왔다.\n" for number in range(count))
+__all__ = ["folder"]
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -44,7 +21,7 @@ def test_it_gives_what_the_library_does(parser, threads):
     text = TEXT + many(1500)
     result = run(f"--format jsonl --scheme ud --decoder graph --morphemes --threads {threads}", text.encode())
     assert (result.exit_code, result.stderr) == (0, "")
-    assert records(result) == [jsonl.record(s) for s in parser.parse(text, scheme="ud", decoder="graph")]
+    assert records(result) == [s.to_dict() for s in parser.parse(text, scheme="ud", decoder="graph")]
 
 
 def test_formats(folder):
@@ -106,7 +83,17 @@ def test_user_dictionary(folder):
     ("arguments", "message"),
     [
         ("missing.txt", "missing.txt"),
-        (".", "directory"),
+        ("a.txt -o out.json", "--format jsonl"),
+        ("a.txt -o out.html", ".html files are not written"),
+        ("a.txt -o out.parquet.gz", "compressed already"),
+        ("a.txt --format yaml", "--format"),
+        ("a.txt -o out.conllu --rows words", "--rows"),
+        ("a.txt -o out.csv --rows predicates", "--no-morphemes"),
+        ("a.txt -o out.jsonl.gz --resume", "uncompressed"),
+        ("a.txt --processes 2", "folder"),
+        ("- -o out/", "not a file"),
+        (". -o .", "holds inputs"),
+        ("a.txt --server localhost:1 --analyser kiwi", "--analyser"),
         ("a.txt --encoding hex", "not an encoding"),
         ("a.txt --scheme penn", "unknown scheme"),
         ("a.txt --model nowhere", "not a model folder"),
@@ -124,29 +111,42 @@ def test_mistakes_are_explained(folder, arguments, message):
     assert (folder / "a.txt").read_bytes() == TEXT.encode()
 
 
-@pytest.mark.parametrize("suffix", ["jsonl", "conllu"])
-@pytest.mark.parametrize("kept", [0, 0.00001, 0.02, 0.7, 1])
-def test_resuming_gives_the_file_that_one_run_would(folder, suffix, kept):
-    (folder / "many.txt").write_text(many(5) + "가 " * 600 + "\n" + many(500), encoding="utf-8")
-    output, arguments = folder / f"out.{suffix}", f"a.txt many.txt --split lines -o out.{suffix} --resume"
-    first = run(arguments)
-    whole = output.read_bytes()
-    output.write_bytes(whole[: int(kept * len(whole))])
-    second = run(arguments)
-    assert output.read_bytes() == whole
-    assert (second.exit_code, second.stderr) == (1, first.stderr)
+@pytest.mark.parametrize("name", ["report.pdf", "old.XLS", "dump.tar.gz"])
+def test_a_format_that_is_not_read_is_refused_by_name(folder, name):
+    (folder / name).write_text("비가 온다.", encoding="utf-8")
+    result = run(name)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert name in result.stderr
+    assert "--input-format" in result.stderr
 
 
-@pytest.mark.parametrize(("arguments", "text"), [("--scheme ud", many(9)), ("", many(3)), ("", many(3) + TEXT * 9)])
-def test_another_job_cannot_be_resumed(folder, arguments, text):
-    run("-o out.jsonl", many(6))
-    with (folder / "out.jsonl").open("ab") as file:
-        file.write(b'{"text"')
-    before = (folder / "out.jsonl").read_bytes()
-    result = run(f"-o out.jsonl --resume {arguments}", text)
-    assert result.exit_code == 1
-    assert "cannot be resumed" in result.stderr
-    assert (folder / "out.jsonl").read_bytes() == before
+def test_json_lines_on_standard_input_are_not_taken_for_prose():
+    line = json_lines({"text": "비가 온다."})
+    result = run("", line)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "--input-format jsonl" in result.stderr
+    assert records(run("--input-format jsonl --format jsonl", line))[0]["text"] == "비가 온다."
+    assert records(run("--input-format text --split lines --format jsonl", line))[0]["text"] == line.strip()
+
+
+def test_a_blank_record_keeps_its_place():
+    lines = json_lines({"id": 1, "text": " "}, {"id": 2, "text": "온다."}, {"id": 3, "text": None})
+    result = run("--text-field text --format jsonl", lines)
+    assert [(row["id"], len(row["words"]), "error" in row) for row in records(result)] == [
+        (1, 0, False),
+        (2, 1, False),
+        (3, 0, False),
+    ]
+    for name in ("tree", "conllu", "svg"):
+        assert run(f"--text-field text --format {name}", lines).exit_code == 0
+
+
+def test_a_row_for_each_record(parser):
+    lines = json_lines({"id": 1, "body": TEXT, "sentences": 2}, {"id": 2, "body": ""}, {"id": 3, "body": many(200)})
+    first, blank, long = records(run("--text-field body --rows documents", lines))
+    sentences = [sentence.to_dict() for sentence in parser.parse(TEXT, morphemes=False)]
+    assert first == {"line": 1, "id": 1, "input_sentences": 2, "body": TEXT, "sentences": sentences}
+    assert (blank["id"], blank["sentences"], len(long["sentences"])) == (2, [], 200)
 
 
 @pytest.mark.parametrize("threads", ["1", "2"])
@@ -176,8 +176,7 @@ def test_a_terminal_sees_progress(folder):
         os.close(terminal)
         process.stdin.write("비가 온다.\n".encode())
         process.stdin.flush()
-        while process.poll() is None and not (folder / "out.jsonl").exists():
-            time.sleep(0.05)
+        wait_until(lambda: (folder / "out.jsonl").exists() and (folder / "out.jsonl").stat().st_size)
         time.sleep(1)  # the bar appears only once a job has proved long
         process.communicate("눈이 온다.\n".encode())
     shown = b""
@@ -193,4 +192,18 @@ def test_given_sentences_without_morphemes_import_nothing_heavy():
     result = subprocess.run(command, input="뭐 해 나 심심해\n".encode(), capture_output=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.decode().splitlines()}
     assert "onnxruntime" in imported
-    assert not imported & {"kiwipiepy", "torch", "grpc", "tqdm"}
+    assert not imported & {"kiwipiepy", "torch", "grpc", "tqdm", "pyarrow"}
+
+
+def test_without_the_tables_extra(folder):
+    script = """if True:
+        import sys
+        from click.testing import CliRunner
+        from yeonri.cli import main
+        sys.modules["pyarrow"] = None
+        for flags in ("-o a.jsonl.gz --rows documents", "-o a.csv", "-o a.jsonl.zst", "--rows words"):
+            result = CliRunner().invoke(main, f"parse a.txt --no-morphemes --split lines {flags}".split())
+            print(result.exit_code, "yeonri[tables]" in result.stderr)
+    """
+    shown = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert shown.splitlines() == ["0 False", "1 True", "1 True", "1 True"]

@@ -1,196 +1,242 @@
-"""Reading text, JSON Lines and CoNLL-U as batches of sentences, each batch as soon as its bytes have arrived."""
+"""Text, JSON Lines and CoNLL-U as sentences, each as soon as its text has arrived."""
 
 import codecs
 import io
 import json
 import re
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
-from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
+from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
-import orjson
-
 from yeonri.columns import Span
-from yeonri.document.printable import printable
 from yeonri.errors import InputError
 from yeonri.formats import conllu, jsonl
-from yeonri.options import BATCH_CHARACTERS, MAX_WORDS, Split
+from yeonri.options import MAX_WORDS, Split
 from yeonri.segmentation.sentences import Splitter
-
-FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".conllu": "conllu"}
-FIRST_READ, LARGEST_READ = 7 << 10, 112 << 10
-"""Reads double in size, so the first results come quickly."""
 
 _UNDECODABLE = "\udcff"  # no codec's valid input gives a lone surrogate
 codecs.register_error("yeonri.mark", lambda error: (_UNDECODABLE, error.end))
-_half_pair = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 _blank_line = re.compile(r".*\n[^\S\n]*\n", re.DOTALL)
 _whole_lines = re.compile(r".*\n", re.DOTALL)
-_json = json.JSONDecoder(parse_int=orjson.Fragment, parse_float=orjson.Fragment)  # numbers stay as they are written
+_line_break = re.compile(r"\r\n?|\n")
+_marked_end = re.compile(r"[가-힣][.!?…]+[\"'”’)]*$")
+_over_lines = re.compile(r"\s*(\[|\{\s*[\r\n])")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Source:
     """The file or record that some sentences came from."""
 
     name: str
     fields: dict[str, Any]
     """What the output carries along."""
+    line: int = 0
+    text: str = ""
+    """A record's whole text."""
     block: conllu.Block | None = None
+    row: tuple[Any, int] | None = None
+    """A record batch and a place in it, which a table that goes to a table has instead of `fields`."""
+    _opening: bytes | None = None
 
-    @cached_property
+    @property
     def opening(self) -> bytes:
-        return jsonl.open_with(self.fields)
+        if self._opening is None:
+            self._opening = jsonl.open_with(self.fields)
+        return self._opening
 
 
 class Item(NamedTuple):
     span: Span
+    """Empty for a record that has no sentences, so that it keeps its place."""
     source: Source
     line: int
-    """Where to report a refusal. Text is counted in lines only for sentences long enough to be refused."""
+    """Where to report a refusal. Running text is counted in lines only for sentences long enough to be refused."""
+    last: bool = False
+    """Whether it ends its record."""
 
 
-@dataclass
-class Batch:
-    first: int = 1
-    """The number of its first sentence in the whole run."""
-    items: list[Item] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    bytes_read: int = 0
-    """In the whole run so far."""
+class Damage(InputError):
+    """What ends the reading of a file. Its message starts with the file's name."""
 
 
 Read = Iterator[Item | str | None]
 """Sentences and problems, with None wherever the next read might have to wait."""
 
 
-@dataclass(kw_only=True)
-class Reader:
+def decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
+    """Text as it arrives, with its line breaks as they are and each undecodable place marked."""
+    decoder = codecs.getincrementaldecoder("utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding)
+    decode = decoder("yeonri.mark").decode
+    yield from map(decode, chunks)
+    yield decode(b"", True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Readers:
+    """A method for each format, from the pieces that `decoded` gives."""
+
     splitter: Splitter
     split: Split = "auto"
-    input_format: str | None = None
-    """None goes by each file's suffix."""
     text_field: str = "text"
     encoding: str = "utf-8"
-    _bytes_read: int = 0
 
-    def batches(self, paths: list[str]) -> Iterator[Batch]:
-        """Every sentence of these files, in order. `-` is standard input."""
-        batch, size = Batch(), 0
-        for event in (event for path in paths for event in self._file(path, named=len(paths) > 1)):
-            if isinstance(event, Item):
-                batch.items.append(event)
-                size += len(event.span.text) + 8
-            elif event:
-                batch.problems.append(event)
-            if (event is None or size > BATCH_CHARACTERS) and (batch.items or batch.problems):
-                batch.bytes_read = self._bytes_read
-                yield batch
-                batch, size = Batch(batch.first + len(batch.items)), 0
+    def sentences(self, record: Source, spans: Iterable[Span] | None = None) -> list[Item]:
+        """A record's items: at least one."""
+        if spans is None:
+            spans = self.splitter.stream(self.split).feed(record.text, last=True)
+        *others, last = list(spans) or [Span("")]
+        return [*[Item(span, record, record.line) for span in others], Item(last, record, record.line, last=True)]
 
-    def _file(self, path: str, *, named: bool) -> Read:
-        name = "<stdin>" if path == "-" else printable(path)
-        readers = {"text": self._text, "jsonl": self._jsonl, "conllu": self._conllu}
-        read = readers[self.input_format or FORMAT_OF_SUFFIX.get(Path(path).suffix.lower(), "text")]
-        try:
-            yield from read(self._pieces(path), Source(name, {"file": name} if named else {}))
-        except OSError as error:
-            yield f"{name}: {error.strerror}"
-        except UnicodeError as error:  # a codec that refuses the file as a whole
-            yield f"{name}: {error}; name the right encoding with --encoding"
-        yield None
-
-    def _pieces(self, path: str) -> Iterator[str]:
-        """The file's text as it arrives, with its line breaks as they are and each undecodable place marked."""
-        encoding = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
-        decoder = codecs.getincrementaldecoder(encoding)("yeonri.mark")
-        # Unbuffered, so that a read returns what there is, and a thread that waits in one holds no lock at exit.
-        stdin = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer) if path == "-" else None
-        with nullcontext(stdin) if stdin else open(path, "rb", buffering=0) as file:
-            while data := file.read(min(FIRST_READ + self._bytes_read, LARGEST_READ)):
-                self._bytes_read += len(data)
-                yield decoder.decode(data)
-        yield decoder.decode(b"", final=True)
-
-    def _undecodable(self, source: Source, line: int, column: int) -> str:
-        advice = "cp949" if self.encoding.lower() != "cp949" else "utf-8"
-        return (
-            f"{source.name}:{line}:{column}: the bytes here are not {self.encoding}: "
-            f"name the file's encoding, such as --encoding {advice} or --encoding utf-16"
-        )
-
-    def _text(self, pieces: Iterator[str], source: Source) -> Read:
+    def text(self, pieces: Iterable[str], file: Source) -> Read:
+        """Running text. The file is the source of every sentence."""
         stream, place = self.splitter.stream(self.split), _Place()
-        for piece in pieces:
-            piece, undecodable, _ = piece.partition(_UNDECODABLE)
-            for span in stream.feed(piece):
-                yield Item(span, source, place.line(piece, span.start) if len(span.text) > MAX_WORDS else 0)
-            place.advance(piece)
-            if undecodable:  # most likely the wrong encoding, in which case the rest would be nonsense
-                yield self._undecodable(source, place.line("", 0), place.column) + "; the rest was not read"
-                return
-            yield None
-        yield from (Item(span, source, place.line("", 0)) for span in stream.feed("", last=True))
+        try:
+            for piece in pieces:
+                piece, undecodable, _ = piece.partition(_UNDECODABLE)
+                for span in stream.feed(piece):
+                    yield Item(span, file, place.line(piece, span.start) if len(span.text) > MAX_WORDS else 0)
+                place.advance(piece)
+                if undecodable:  # most likely the wrong encoding, in which case the rest would be nonsense
+                    raise Damage(self._undecodable(file, place.line("", 0), place.column) + "; the rest was not read")
+                yield None
+        except (InputError, OSError):
+            held = list(stream.feed("", last=True))
+            yield from (Item(span, file, place.line("", 0)) for span in _finished(held, place.line_start))
+            raise
+        yield from (Item(span, file, place.line("", 0)) for span in stream.feed("", last=True))
 
-    def _jsonl(self, pieces: Iterator[str], source: Source) -> Read:
-        for first, lines in _records(pieces, _whole_lines):
+    def lines(self, pieces: Iterable[str], file: Source) -> Read:
+        """Running text as records: each is a line, with the next ones if a sentence runs on into them."""
+        spans: list[Span] = []
+        held, shift, counted, line = "", 0, 0, 1  # `held` starts at `shift`, and `line` is that of `counted`
+
+        def holding() -> Iterator[str]:
+            nonlocal held, shift
+            for piece in pieces:
+                held, shift = held[counted - shift :] + piece, counted
+                yield piece
+
+        def record() -> list[Item]:
+            nonlocal counted, line
+            start, end = spans[0].start, _end(spans[-1])
+            line += len(_line_break.findall(held, counted - shift, start - shift))
+            counted = start
+            source = Source(file.name, {**file.fields, "line": line}, line, held[start - shift : end - shift])
+            items = self.sentences(source, [Span(span.text, span.start - start) for span in spans])
+            spans.clear()
+            return items
+
+        try:
+            for event in self.text(holding(), file):
+                if not isinstance(event, Item):
+                    yield event
+                    continue
+                if spans and _line_break.search(held, _end(spans[-1]) - shift, event.span.start - shift):
+                    yield from record()
+                spans.append(event.span)
+        except (InputError, OSError):
+            yield from record() if spans else ()
+            raise
+        yield from record() if spans else ()
+
+    def records(self, pieces: Iterable[str], file: Source, *, may_be_array: bool) -> Iterator[Source | str | None]:
+        """JSON Lines, or with `may_be_array` also one JSON value over many lines, before they are split."""
+        found, lacking = False, 0
+        for event in self._values(pieces, file) if may_be_array else self._json_lines(pieces, file):
+            if not isinstance(event, tuple):
+                yield event
+                continue
+            number, value = event
+            try:
+                text, fields = jsonl.text_and_fields(value, self.text_field)
+            except InputError as error:
+                wrong_name = isinstance(error, jsonl.NoField) and not found
+                lacking += wrong_name
+                if not wrong_name or lacking == 1:  # a wrong name is one mistake, however long the file
+                    yield f"{file.name}:{number}: {error}"
+                continue
+            if lacking > 1 and not found:
+                yield f"{file.name}: {lacking:,} records before line {number:,} have no field {self.text_field!r}"
+            found = True
+            yield Source(file.name, {**file.fields, "line": number, **fields}, number, text)
+        if lacking > 1 and not found:
+            yield f"{file.name}: none of its {lacking:,} records has the field {self.text_field!r}"
+
+    def _json_lines(self, pieces: Iterable[str], file: Source) -> Iterator[tuple[int, Any] | str | None]:
+        for first, lines in _whole_records(pieces, _whole_lines):
             for number, line in enumerate(lines, first):
                 if _UNDECODABLE in line:
-                    yield self._undecodable(source, number, line.index(_UNDECODABLE) + 1)
+                    yield self._undecodable(file, number, line.index(_UNDECODABLE) + 1)
                 elif line := line.strip().lstrip("\ufeff"):  # files that were joined keep their byte-order marks
                     try:
-                        text, fields = self._record(line)
+                        yield number, jsonl.decode(line)
+                    except json.JSONDecodeError as error:
+                        place = f"{file.name}:{number}"
+                        yield f"{place}: not one JSON object on one line: {error.msg} at column {error.colno}"
                     except InputError as error:
-                        yield f"{source.name}:{number}: {error}"
-                        continue
-                    own = Source(source.name, {**source.fields, "line": number, **fields})
-                    spans = self.splitter.stream(self.split).feed(text, last=True)
-                    yield from (Item(span, own, number) for span in spans)
+                        yield f"{file.name}:{number}: {error}"
             yield None
 
-    def _record(self, line: str) -> tuple[str, dict[str, Any]]:
-        """A record's text and its other fields."""
-        if "\\ud" in line or "\\uD" in line:  # half an emoji, left by a length limit, cannot be written as UTF-8
-            line = _half_pair.sub(lambda match: match[1] or r"\ufffd", line)
+    def _values(self, pieces: Iterable[str], file: Source) -> Iterator[tuple[int, Any] | str | None]:
+        """Both are saved as .json. A value over many lines is held whole, and its records are numbered in order."""
+        pieces, text = iter(pieces), ""
+        while "\n" not in text.lstrip() and (piece := next(pieces, None)) is not None:
+            text += piece
+        if not _over_lines.match(text):
+            yield from self._json_lines(chain([text], pieces), file)
+            return
+        text = "".join([text, *pieces])
+        if _UNDECODABLE in text:
+            place = _Place()
+            place.advance(text.partition(_UNDECODABLE)[0])
+            raise Damage(self._undecodable(file, place.line("", 0), place.column))
         try:
-            fields = _json.decode(line)
-            orjson.dumps(fields)
+            value = jsonl.decode(text)
         except json.JSONDecodeError as error:
-            raise InputError(f"not one JSON object on one line: {error.msg} at column {error.colno}") from None
-        except (RecursionError, orjson.JSONEncodeError):
-            raise InputError("the record is nested too deeply") from None
-        if not isinstance(fields, dict):
-            raise InputError("expected a JSON object on each line")
-        if self.text_field not in fields:
-            names = ", ".join(repr(name[:40]) for name in list(fields)[:8]) or "none"
-            raise InputError(f"no field {self.text_field!r}: choose one with --text-field (this record has {names})")
-        text = fields.pop(self.text_field)
-        if not isinstance(text, str):
-            raise InputError(f"the field {self.text_field!r} is not a string")
-        return text, fields
+            raise Damage(f"{file.name}:{error.lineno}:{error.colno}: not JSON: {error.msg}") from None
+        yield from enumerate(value if isinstance(value, list) else [value], 1)
 
-    def _conllu(self, pieces: Iterator[str], source: Source) -> Read:
-        for first, lines in _records(pieces, _blank_line):
+    def conllu(self, pieces: Iterable[str], file: Source) -> Read:
+        for first, lines in _whole_records(pieces, _blank_line):
             for block in conllu.read_blocks(line.lstrip("\ufeff") for line in lines):
                 at = block.line - 1
-                own = lines[at : at + len(block.comments) + len(block.rows)]
-                if bad := next((row for row in enumerate(own, first + at) if _UNDECODABLE in row[1]), None):
-                    yield self._undecodable(source, bad[0], bad[1].index(_UNDECODABLE) + 1)
+                numbered = enumerate(lines[at : at + len(block.comments) + len(block.rows)], first + at)
+                if bad := next(((number, line) for number, line in numbered if _UNDECODABLE in line), None):
+                    number, line = bad
+                    yield self._undecodable(file, number, line.index(_UNDECODABLE) + 1)
                     continue
                 try:
                     span = conllu.span_of(block._replace(line=first + at))
                 except InputError as error:
-                    yield f"{source.name}:{error}"
+                    yield f"{file.name}:{error}"
                     continue
-                yield Item(span, Source(source.name, {**source.fields, "comments": block.comments}, block), first + at)
+                fields = {**file.fields, "comments": block.comments}
+                yield from self.sentences(Source(file.name, fields, first + at, span.text, block), [span])
             yield None
 
+    def _undecodable(self, file: Source, line: int, column: int) -> str:
+        advice = "cp949" if self.encoding.lower() != "cp949" else "utf-8"
+        return (
+            f"{file.name}:{line}:{column}: the bytes here are not {self.encoding}: "
+            f"name the file's encoding, such as --encoding {advice} or --encoding utf-16"
+        )
 
-def _records(pieces: Iterable[str], whole: re.Pattern[str]) -> Iterator[tuple[int, list[str]]]:
+
+def _end(span: Span) -> int:
+    return span.start + len(span.text)
+
+
+def _finished(held: list[Span], line_start: int) -> list[Span]:
+    """Sentences that were waiting when a text broke off. One that has no end loses its part of the broken line."""
+    if not held or _end(held[-1]) <= line_start or _marked_end.search(held[-1].text[-20:]):
+        return held
+    *whole, last = held
+    before = last.text[: max(line_start - last.start, 0)].rstrip()
+    return [*whole, Span(before, last.start)] if before else whole
+
+
+def _whole_records(pieces: Iterable[str], whole: re.Pattern[str]) -> Iterator[tuple[int, list[str]]]:
     """The lines of the records that each piece completes, and the number of the first."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     held: list[str] = []
@@ -210,8 +256,11 @@ class _Place:
     """Counts lines, whichever of CR and LF ends them."""
 
     def __init__(self) -> None:
-        self.column = 1
-        self._offset = self._feeds = self._returns = 0
+        self.line_start = self._offset = self._feeds = self._returns = 0
+
+    @property
+    def column(self) -> int:
+        return self._offset - self.line_start + 1
 
     def line(self, piece: str, offset: int) -> int:
         """The line of an offset in the next piece, or of one on the line with which that piece begins."""
@@ -219,8 +268,8 @@ class _Place:
         return 1 + max(self._feeds + piece.count("\n", 0, stop), self._returns + piece.count("\r", 0, stop))
 
     def advance(self, piece: str) -> None:
-        last = max(piece.rfind("\n"), piece.rfind("\r"))
-        self.column = self.column + len(piece) if last < 0 else len(piece) - last
+        if (last := max(piece.rfind("\n"), piece.rfind("\r"))) >= 0:
+            self.line_start = self._offset + last + 1
         self._offset += len(piece)
         self._feeds += piece.count("\n")
         self._returns += piece.count("\r")
