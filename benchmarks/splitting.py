@@ -1,18 +1,22 @@
-"""Sentence boundary F1 and speed, beside Kiwi's own splitter.
+"""Sentence splitting, beside Kiwi's own splitter.
 
-    python benchmarks/splitting.py ko_kaist-ud-test.conllu klue-dp-test.tsv
+    python benchmarks/splitting.py ko_kaist-ud-test.conllu klue-dp-test.tsv sentence-ends.jsonl
 
-A corpus's sentences are joined into paragraphs in each of several layouts. The end of a paragraph is not scored.
+A treebank's sentences are joined into paragraphs in each of several layouts, and boundaries are scored, but for the end
+of a paragraph. JSON Lines, with a `text` and its `sentences` on each, is scored by the sentences found exactly.
 """
 
 import argparse
+import json
 import re
 import textwrap
 import time
 from collections.abc import Callable, Iterator
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from kiwipiepy import Kiwi
+from tables import publish
 
 from yeonri.segmentation.sentences import Splitter
 
@@ -44,8 +48,8 @@ def paragraphs(sentences: list[str], layout: str) -> Iterator[tuple[str, set[int
     if layout == "no final punctuation":
         sentences = [bare for sentence in sentences if (bare := sentence.rstrip(".?! "))]
     for first in range(0, len(sentences), PARAGRAPH):
-        own = sentences[first : first + PARAGRAPH]
-        yield LAYOUTS[layout](own), {len(LAYOUTS[layout](own[:count])) for count in range(1, len(own))}
+        group = sentences[first : first + PARAGRAPH]
+        yield LAYOUTS[layout](group), {len(LAYOUTS[layout](group[:count])) for count in range(1, len(group))}
 
 
 def score(split: Ends, texts: list[tuple[str, set[int]]], sentences: int) -> str:
@@ -55,6 +59,27 @@ def score(split: Ends, texts: list[tuple[str, set[int]]], sentences: int) -> str
     hits = sum(len(ends & gold) for ends, (_, gold) in zip(found, texts, strict=True))
     f1 = 200 * hits / (sum(map(len, found)) + sum(len(gold) for _, gold in texts))
     return f"{f1:.1f} | {seconds / sentences * 1e6:.0f}"
+
+
+def exact(split: Ends, records: list[dict]) -> str:
+    """Places are counted without white space."""
+    started, hits, total = time.process_time(), 0, 0
+    for record in records:
+        found = [len("".join(record["text"][:end].split())) for end in (0, *split(record["text"]))]
+        gold = accumulate((len("".join(sentence.split())) for sentence in record["sentences"]), initial=0)
+        hits, total = hits + len(set(pairwise(found)) & set(pairwise(gold))), total + len(record["sentences"])
+    return f"{100 * hits / total:.1f} | {(time.process_time() - started) / total * 1e6:.0f}"
+
+
+def rows(path: Path, systems: list[Ends]) -> Iterator[list[str]]:
+    if path.suffix == ".jsonl":
+        records = [json.loads(line) for line in path.read_bytes().splitlines()]
+        yield [path.stem, "as written, % exact", *(exact(split, records) for split in systems)]
+        return
+    sentences = read(path)
+    for layout in LAYOUTS:
+        texts = list(paragraphs(sentences, layout))
+        yield [path.stem, layout, *(score(split, texts, len(sentences)) for split in systems)]
 
 
 def ours() -> Ends:
@@ -68,20 +93,11 @@ def main() -> None:
     corpora = arguments.parse_args().corpora
 
     kiwi = Kiwi(num_workers=1)
-    systems: dict[str, Ends] = {
-        "Yeonri": ours(),
-        "Kiwi": lambda text: [sentence.end for sentence in kiwi.split_into_sents(text, return_sub_sents=False)],
-    }
-    for split in systems.values():
-        split("뭐 해 나 심심해")  # loads Kiwi
-    print("| Corpus | Layout |", *(f"{name} F1 | µs |" for name in systems))
-    print("| --- " * (2 + 2 * len(systems)) + "|")
-    for path in corpora:
-        sentences = read(path)
-        for layout in LAYOUTS:
-            texts = list(paragraphs(sentences, layout))
-            cells = (f"{score(split, texts, len(sentences))} |" for split in systems.values())
-            print(f"| {path.name} | {layout} |", *cells, flush=True)
+    systems = [ours(), lambda text: [sentence.end for sentence in kiwi.split_into_sents(text, return_sub_sents=False)]]
+    for split in systems:
+        split("뭐 해 나 심심해")  # loads its model
+    header = ["Corpus", "Layout", "Yeonri", "µs", "Kiwi", "µs"]
+    publish("splitting", header, (row for path in corpora for row in rows(path, systems)))
 
 
 if __name__ == "__main__":

@@ -99,7 +99,7 @@ class Parser:
         )
 
     def respace(self, text: str) -> str:
-        """The text with a space wherever `parse` finds one missing, between words or sentences. Nothing else changes."""
+        """The text with a space wherever `parse` finds one missing, and no other change."""
         spans = self.sentences(text, split="auto")
         places = [*chain.from_iterable(self._each(self.pipeline.missing_spaces, spans))]
         places += [

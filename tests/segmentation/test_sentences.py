@@ -10,7 +10,7 @@ from yeonri.options import MAX_CHARACTERS, SPLITS
 from yeonri.segmentation.limits import refusal
 from yeonri.segmentation.sentences import LONGEST_LINE, Splitter
 
-RULES = Splitter()
+SPLITTER = Splitter()
 
 # A bar marks each boundary.
 SETTLED_BY_RULE = [
@@ -38,7 +38,16 @@ SETTLED_BY_RULE = [
     '그는 "간다고 했다.| 나는 "아니다"라고 했다.',
     "괄호를 (열고 닫지 않았다.| 그래도 끝난다.",
     "McDonald's에 갔다.| Wendy's는 닫았다.",
-    "슬프다 :( 그래도 간다.| 내일은 좋겠지 :)",
+    "슬프다 :(| 그래도 간다.| 내일은 좋겠지 :)",
+    "성은 그때 무너졌다.[주 12][출처 필요]| 터만 남았다.",
+    '사장은 “문을 닫겠다"고 했다.| 직원은 놀랐다.| 노조는 "안 된다”고 했다.| 끝이다.',
+    '그는 “모두 "간다. 곧 온다"고 했다”고 썼다.| 끝이다.',
+    "연극 <왜 떠났니? 돌아와!>의 표를 샀다.| 비쌌다.",
+    "a < b 이다.| c > d 이다.",
+    "주차는 무료예요 (두 시간까지).| 발렛은 없습니다.",
+    "주차는 무료예요 (두 시간까지)| 발렛은 없어요",
+    "맛있었다.(웃음)| 또 가야겠다. (내돈내산)|\n끝이다.",
+    "잘 쓸게요 >_<| 번창하세요! :D| 또 올게요 T_T",
     # Full stops that end nothing.
     "J. K. 롤링은 Dr. Kim을 만났다.| 기뻐했다.",
     "대법원 2019. 5. 16. 선고 판결을 따른다.| 이상이다.",
@@ -70,14 +79,25 @@ SETTLED_BY_RULE = [
     "인기 가요 영상에 좋아요 표시를 눌렀다.",
     "ㅋㅋㅋ 진짜 웃기다",
     "감사합니다 라고 적었다.",
+    "화면이 밝아졌다 어두워졌다 합니다",
+    "진짜 맛있었어용| 또 갈게요",
     "운동을 했다 하면 다친다",
     "주요 도시마다 필요 이상으로 바다 가까이 지었다.",
 ]
-SETTLED_BY_KIWI = [
+SETTLED_BY_READER = [
     "어제 그 영화 봤어| 진짜 재밌더라| 너도 꼭 봐",
     "오늘 뭐해| 나 심심한데",
     "돈을 벌어 집을 사고 싶어",
     "뭘 먹을까 고민하다가 그냥 잤어",
+    "옷이 얇아 겨울에는 못 입겠어요",
+    "길이 막혀 약속에 늦었어요",
+    "시장 갔다 친구를 만났어요",
+    "머리를 자를까 봐요",
+    "살까 말까 한참 망설였어요",
+    "뭐가 들었나 너무 궁금했어요",
+    "너무 귀여워서ㅎㅎ 하나 더 샀어요",
+    "디자인 깔끔함| 소음은 좀 있음| 가격은 만족",
+    "어제 하루 종일 걸었다| 오늘은 집에서 쉬어야겠다.",
     "정부, 예산 늘려 청년 지원",
     "오늘 날씨 진짜 좋다| 산책 가자",
     "길에서 만난 고양이|\n오늘은 날씨가 맑고 바람도 없어서 걷기에 아주 좋았다.",
@@ -91,46 +111,49 @@ def split(splitter, text, mode="auto"):
 
 
 def streamed(text, mode, size):
-    stream = RULES.stream(mode)
+    stream = SPLITTER.stream(mode)
     spans = [span for at in range(0, len(text), size) for span in stream.feed(text[at : at + size])]
     return [*spans, *stream.feed("", last=True)]
 
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
-@pytest.mark.parametrize("marked", SETTLED_BY_RULE + SETTLED_BY_KIWI)
-def test_boundaries(parser, marked, form):
+@pytest.mark.parametrize("marked", SETTLED_BY_RULE + SETTLED_BY_READER)
+def test_boundaries(marked, form):
     spelt = unicodedata.normalize(form, marked)
-    text, expected = spelt.replace("|", ""), [part.strip() for part in spelt.split("|")]
-    assert split(parser.pipeline.splitter, text) == expected
-    if marked in SETTLED_BY_RULE:
-        assert split(RULES, text) == expected
+    assert split(SPLITTER, spelt.replace("|", "")) == [part.strip() for part in spelt.split("|")]
+
+
+def test_edited_prose_asks_the_reader_nothing(monkeypatch):
+    monkeypatch.setattr("yeonri.morphology.reader.ReaderAnalyser", None)
+    text = "제1장 총칙\n\n바다보다 산이 좋다. 그는 “가자. 어서.”라고 했습니다. 주요 원인은 무엇인가? 모른다."
+    assert len(split(SPLITTER, text)) == 5
 
 
 def test_lines_and_none():
     text = "\ufeff 하나다. 둘이다.\r\n\u200b\n셋\u2028넷 \r다섯\n"
-    assert split(RULES, text, "lines") == ["하나다. 둘이다.", "셋\u2028넷", "다섯"]
-    assert split(RULES, text, "none") == [text[2:-1]]
+    assert split(SPLITTER, text, "lines") == ["하나다. 둘이다.", "셋\u2028넷", "다섯"]
+    assert split(SPLITTER, text, "none") == [text[2:-1]]
 
 
 def test_a_long_sentence_within_the_limits_stays_whole():
-    assert len(split(RULES, "비가 오고 " * 250 + "그쳤다.")) == 1
+    assert len(split(SPLITTER, "비가 오고 " * 250 + "그쳤다.")) == 1
 
 
 def test_an_endless_sentence_is_cut_between_clauses():
-    pieces = split(RULES, "찬 비가 많이 오고 " * 2000 + "그쳤다.")
+    pieces = split(SPLITTER, "찬 비가 많이 오고 " * 2000 + "그쳤다.")
     assert len(pieces) > 1
     assert all(piece.endswith("오고") for piece in pieces[:-1])
 
 
 @pytest.mark.parametrize("unit", ["👨‍👩‍👧", "\u1112\u1161\u11ab"])
 def test_cuts_keep_characters_whole(unit):
-    assert {piece.replace(unit, "") for piece in split(RULES, unit * 5000)} == {""}
+    assert {piece.replace(unit, "") for piece in split(SPLITTER, unit * 5000)} == {""}
 
 
 @settings(max_examples=400)
 @given(st.one_of(texts, long_texts))
 def test_nothing_is_lost_or_refused(text):
-    spans = list(RULES.split(text, "auto"))
+    spans = list(SPLITTER.split(text, "auto"))
     assert_covers(text, [(span.start, span.start + len(span.text)) for span in spans])
     for span in spans:
         assert text[span.start :].startswith(span.text)
@@ -142,17 +165,17 @@ def test_nothing_is_lost_or_refused(text):
 @settings(max_examples=600)
 @given(texts, st.sampled_from(SPLITS), st.integers(1, 9))
 def test_a_stream_splits_as_the_whole_does(text, mode, size):
-    assert streamed(text, mode, size) == list(RULES.split(text, mode))
+    assert streamed(text, mode, size) == list(SPLITTER.split(text, mode))
 
 
 @given(long_texts, st.sampled_from([97, 1000, 4097]))
 def test_so_does_a_long_one(text, size):
-    assert streamed(text, "auto", size) == list(RULES.split(text, "auto"))
+    assert streamed(text, "auto", size) == list(SPLITTER.split(text, "auto"))
 
 
 def test_so_do_the_examples():
     text = "\n".join(SETTLED_BY_RULE).replace("|", "")
-    assert streamed(text, "auto", 1) == list(RULES.split(text, "auto"))
+    assert streamed(text, "auto", 1) == list(SPLITTER.split(text, "auto"))
 
 
 @pytest.mark.parametrize(
@@ -168,13 +191,13 @@ def test_so_do_the_examples():
     ],
 )
 def test_a_stream_answers_as_soon_as_it_can(typed, settled):
-    assert len(list(RULES.stream("auto").feed(typed))) == settled
+    assert len(list(SPLITTER.stream("auto").feed(typed))) == settled
 
 
 @pytest.mark.parametrize("mode", SPLITS)
 @pytest.mark.parametrize("unit", ["하늘", "비가 오고 ", " ", "(", "\u200b"])
 def test_a_stream_holds_little(unit, mode):
-    stream, piece = RULES.stream(mode), unit * (50_000 // len(unit))
+    stream, piece = SPLITTER.stream(mode), unit * (50_000 // len(unit))
     if unit == "(":
         piece = "(" + "가" * 49_999
     tracemalloc.start()

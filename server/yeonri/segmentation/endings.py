@@ -9,30 +9,41 @@ def _with_coda(coda: str) -> str:
     return "".join(map(chr, range(ord("가") + index, ord("힣") + 1, 28)))
 
 
-_N, _L, _B, _PAST = map(_with_coda, "ㄴㄹㅂㅆ")
+_N, _L, _M, _B, PAST = map(_with_coda, "ㄴㄹㅁㅂㅆ")
 
-FLOURISH = "ㄱ-ㅣ~^♡♥☆★♪♬☺-☻☀-☃✅✊-✌⭐✨❣❤\U0001f300-\U0001faff"
+FLOURISH = "ㄱ-ㅣ~^♡♥☆★♪♬☺-☻♩♫☀-☃☔☕☹⚡⛄❓-❕❗✅✊-✌⭐✨❣❤\U0001f300-\U0001faff"
 """Laughter, tears and emoji, for a character class. They belong to the sentence before them."""
+EMOTICON = (
+    r"(?:[:;]-?[()]+|[:;]-?[DPp](?![A-Za-z\d])|>[_.ㅁ]?<|[T\-+@*]_+[T\-+@*]|T\.T|\^[_.0oO-]+\^|\*\^\^\*?"
+    r"|\b(?:XD|OTL)\b)"
+)
+"""Such as :), :D, >_<, T_T and ^0^."""
+DECORATION = rf"(?:{EMOTICON}|[{FLOURISH}])"
+FOOTNOTE = r"\[(?:(?:[가-힣A-Za-z]{1,4} ?)?\d{1,3}|[a-z]|[가-힣 ]{1,8} 필요)\]"
+"""Such as [1], [주 1], [a] and [출처 필요]."""
+ASIDE = r"\([^().?!]{1,30}\)"
+"""A few words in brackets, such as (주말 제외)."""
 
 # Each of these is written to match at the end of a word, and tested on its last few characters.
 SURELY_FINAL = re.compile(
     rf"(?:[{_B}]니[다까]|[{_B}]시[다오]|[어아여해워와봐줘돼세셔네데군나까게래예에지고구려져겨쳐라든걸대써켜가거서]요|[가-힣]죠|[가-힣]줘"
-    rf"|[{_PAST}](?:음|네|구나|냐)|(?<![갔왔])(?<=[{_PAST}없])다|[한된는]다)$"
+    rf"|[{PAST}](?:음|네|구나|냐)|(?<![갔왔])(?<=[{PAST}없])다|[한된는]다"
+    rf"|(?:[{PAST}없]어|[하주]세|[{PAST}하]네|같아|좋아)[용욤염여영]|[{_B}]니[당닷]|[{PAST}]당|[{PAST}없]슴다)$"
 )
-"""Endings that close a sentence unless a quoting verb follows."""
+"""Endings that close a sentence unless a quoting verb follows: 갑니다, 좋아요, 먹었다, 먹었음, 맛있어용."""
 FINAL_WITHIN_WORD = re.compile(
-    rf"[다요](?:(?<=[{_B}]니다)|(?<=[{_PAST}없]어요|[{_PAST}하]네요|[하주]세요|같아요|[{_L}]게요))"
+    rf"[다요](?:(?<=[{_B}]니다)|(?<=[{PAST}없]어요|[{PAST}하]네요|[하주]세요|같아요|[{_L}]게요))"
     r"(?=[가-힣]{2})(?!만|마는|그려|라[고는며면]|하[고는며면]|[가는를도와로]\b|에서|보다|처럼|[이였입][다니])"
 )
-"""Polite endings with the next sentence run on to them."""
+"""Polite endings with the next sentence run on to them: 잘먹었습니다다음에또올게요."""
 MAYBE_FINAL = re.compile(
-    rf"(?:[다요죠까네나냐니지어아야해워와봐줘돼자라래걸군음임함됨듯삼셈용욤염여영당넹징오쥬꺼거]|거든|[{_L}]게|[{_N}][가데])$"
+    rf"(?:[다요죠까네나냐니지어아야해워와봐줘돼자라래걸군듯용여영당넹징오쥬꺼거{_M}]|거든|[{_L}]게|[{_N}][가데])$"
 )
-"""Endings that some sentences close with, as do many words that close none."""
+"""Endings that some sentences close with, as do many words that close none: 먹어 and 영어, 진함 and 명함."""
 NOT_FINAL = re.compile(
-    r"(?:보다|마다|에다|게다|[까부]지|아니라|따라|[위대통의인비관]해|(?:^|[필중주수소개강])요|^[다음어아자]|(?:^|[이거러으하마])나)$"
+    r"(?:보다|마다|에다|게다|[까부]지|아니라|따라|[위대통의인비관]해|(?:^|[필중주수소개강])요|처럼|만큼|^[다음어아자]|(?:^|[이거러으하마])나)$"
 )
-"""The commonest of those other words."""
+"""The commonest of those other words: 보다, 위해, 필요."""
 
 SURELY_GOES_ON = re.compile(
     r"(?:[,、·/&+=(\[“‘]|[을를은는의에]|에서|에게|한테|께서|으로|부터|까지|처럼|보다|마다|"
@@ -41,23 +52,22 @@ SURELY_GOES_ON = re.compile(
     r"(?:^| )(?:및|또는|혹은|그리고|그러나|그|이|저|한|더|안|못|수))(?<!회의)"
     r"(?<!주의)(?<![강정논합협문동결건]의)(?<![마가노]을)$"
 )
-"""Particles and endings that no sentence stops at."""
+"""Particles and endings that no sentence stops at: 책을, 가지만."""
 MAYBE_GOES_ON = re.compile(rf"[이가도로와과만고서며면게나데니어아여해히의을듯러려자다지라든{_N}{_L}]$")
-LIKELY_GOES_ON = re.compile(r"[이가도로와과만고서며면게히한된던할될인]$")
-"""The guess where Kiwi cannot be asked."""
+"""Those that nouns end in too: 친구가 and 휴가."""
 
 CASE_MARKED = re.compile(r"[가-힣](?:[은는을를]|[가-힣][이가로]|에서|에게) ")
-"""A word that waits for a predicate."""
+"""A word that waits for a predicate: 정부는."""
 
 QUOTING = re.compile(
     r"(?:이?라(?:고|며|면서|는|던|니)[도는만]?|이?란|[며는을를에의와과로]|이다|였다|이었다)(?![가-힣])"
 )
-"""A next word that makes what came before it a quotation."""
+"""A next word that makes what came before it a quotation: 라고, 는."""
 MAYBE_QUOTING = re.compile(
-    r"(?:하(?:고|며|면|면서|는|던|더니|더라도|여|자|였다|기에|길래|니|니까|더라|겠다|겠습니다|셨다|지)|[한했]다|할|고|해[도서야]"
+    r"(?:하(?:고|며|면|면서|는|던|더니|더라도|여|자|였다|기에|길래|니|니까|더라|겠다|겠습니다|셨다|지)|[한했]다|할|고|해[도서야요]|하[네더죠][가-힣]*"
     r"|합니다|했[는더던지으고어습][가-힣]*|싶[가-힣]+|등[가-힣]{0,2}|같은|식의|식으로|정도[가-힣]?)(?![가-힣])"
 )
-"""A next word that does so after a quotation mark, a question or a bare ending, but may also open a sentence."""
+"""A next word that does so after a closing mark or a bare ending, but may also open a sentence: 하고, 싶다."""
 AUXILIARY = re.compile(
     r"(?:보[니면다]|보니까|치[고자면더][가-힣]*|[갔왔오가][가-힣]?다|뿐[가-힣]*|못해|말[고다았][가-힣]*|해)(?![가-힣])"
 )

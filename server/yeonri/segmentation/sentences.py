@@ -1,11 +1,10 @@
-"""Finding sentences, in a whole text or in one that arrives in pieces."""
+"""Finding sentences, in a whole text or in one that arrives in chunks."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from yeonri.columns import Span
-from yeonri.morphology.kiwi import KiwiAnalyser, plain_kiwi
 from yeonri.options import Split
 from yeonri.segmentation.boundaries import BEHIND, Scanner, Stretch, Unsettled
 from yeonri.segmentation.cutting import cuts, fits
@@ -21,9 +20,6 @@ _line_break = re.compile(r"[\r\n]")
 class Splitter:
     """Safe to share between threads."""
 
-    def __init__(self) -> None:
-        self._analyser = plain_kiwi()
-
     def split(self, text: str, mode: Split) -> Iterator[Span]:
         """The sentences of a text, in order, without the white space around them. None is blank."""
         if mode == "auto":
@@ -32,23 +28,22 @@ class Splitter:
         return (span for line, start in lines if (span := _trimmed(line, start)))
 
     def stream(self, mode: Split) -> "SentenceStream | LineStream":
-        """A splitter for one text that arrives in pieces. It holds a bounded amount of it."""
-        return SentenceStream(self._analyser) if mode == "auto" else LineStream(whole=mode == "none")
+        """A splitter for one text that arrives in chunks. It holds a bounded amount of it."""
+        return SentenceStream() if mode == "auto" else LineStream(whole=mode == "none")
 
 
 class SentenceStream:
-    def __init__(self, analyser: KiwiAnalyser) -> None:
-        self._analyser = analyser
+    def __init__(self) -> None:
         self._held = ""
         self._shift = 0
         """Where `_held` starts in the text."""
         self._next = 0
         """Where in `_held` to go on from. What lies before is kept for the rules to look back on."""
 
-    def feed(self, piece: str, *, last: bool = False) -> Iterator[Span]:
-        """The sentences that this piece settles. Read them all before feeding another."""
-        text, shift, at = self._held + piece, self._shift, self._next
-        scanner = Scanner(text, self._analyser, complete=last)
+    def feed(self, chunk: str, *, last: bool = False) -> Iterator[Span]:
+        """The sentences that this chunk settles. Read them all before feeding another."""
+        text, shift, at = self._held + chunk, self._shift, self._next
+        scanner = Scanner(text, complete=last)
         while visible := VISIBLE.search(text, at):
             at = visible.start()
             try:
@@ -72,10 +67,10 @@ class SentenceStream:
     def _starts(self, raw: str, at: int, stretch: Stretch) -> list[int]:
         """Where further sentences start within a stretch."""
         if is_normal(unwrapped := raw.replace("\n", " ")):
-            starts = unmarked_starts(unwrapped, self._analyser)
+            starts = unmarked_starts(unwrapped)
         else:
             normalised = normalise(raw)
-            found = unmarked_starts(normalised.text, self._analyser)
+            found = unmarked_starts(normalised.text)
             starts = [
                 normalised.starts[start] for start in found if normalised.starts[start] >= normalised.ends[start - 1]
             ]
@@ -98,9 +93,9 @@ class LineStream:
         self._read = 0
         self._cut = False
 
-    def feed(self, piece: str, *, last: bool = False) -> Iterator[Span]:
-        """The lines that this piece completes. Read them all before feeding another."""
-        lines = [piece] if self._whole else _line_break.split(piece)
+    def feed(self, chunk: str, *, last: bool = False) -> Iterator[Span]:
+        """The lines that this chunk completes. Read them all before feeding another."""
+        lines = [chunk] if self._whole else _line_break.split(chunk)
         for number, line in enumerate(lines, 1):
             self._read += len(line)
             if not self._held:

@@ -1,86 +1,159 @@
-"""Sentence ends that no punctuation marks, as in chat. Spelling settles the plain ones, and Kiwi the rest."""
+"""Sentence ends that no punctuation marks, as in chat. Spelling settles the plain ones, and the reader the rest."""
 
 import re
-from typing import Any
+from bisect import bisect_left
+from typing import NamedTuple
 
-from yeonri.morphology.kiwi import KiwiAnalyser
 from yeonri.segmentation import endings
-from yeonri.segmentation.endings import FLOURISH
+from yeonri.segmentation.doubts import Tagged, morphemes_of
+from yeonri.segmentation.endings import ASIDE, DECORATION, EMOTICON, FLOURISH, FOOTNOTE, PAST
 
-# A quick look for a polite ending or a flourish within the text, which nearly all edited prose fails.
+# A quick look for an ending or a decoration within the text, which nearly all edited prose fails: 좋아요 또, 좋았다 또.
 _hint = re.compile(
-    rf"[다까요죠오줘{FLOURISH}](?:(?<=니[다까])[ 가-힣]|(?<=[요죠오줘])[ 가-힣]|(?<=[가-힣 ][{FLOURISH}]))"
+    rf"[다까요죠오줘용당음:;^{FLOURISH}](?:(?<=니[다까당])[ 가-힣]|(?<=[요죠오줘])[ 가-힣]|(?<=[{PAST}][다당음]) "
+    rf"|(?<=[어세네]용) |(?<=[가-힣 ][{FLOURISH}])|(?<=[:;])-?[()DP])"
 )
+# A word, what trails it, and the space before the next: 좋아요 (강추) ㅎㅎ 또.
 _word_end = re.compile(
-    rf"(?<![가-힣])([가-힣]++)(?:((?: ?[{FLOURISH}][{FLOURISH};]*+)++) ?| )(?=[^ .,:;?!)\]{FLOURISH}])"
+    rf"(?<![가-힣])(?P<word>[가-힣]++)(?: ?{ASIDE}(?![가-힣]))?+(?:(?P<trail>(?: ?{DECORATION};*+)++) ?| )"
+    rf"(?!{EMOTICON})(?=[^ .,:;?!)\]{FLOURISH}])"
 )
-_FINAL_FORMS = {"ㄴ다", "는다", "ㄴ가", "는가", "은가", "ㄹ까", "을까", "ㄹ게", "을게", "ㄹ래", "을래"}
-_FINAL_FORMS |= {"네", "냐", "구나", "잖아", "어라", "어야지"}
-_WONDERING = {"고민", "생각", "궁금하", "궁금", "걱정", "모르", "싶", "의문", "의심"}
-"""What follows a question that is a part of its sentence."""
-_laughter = re.compile(r"[ㅋㅎㅠㅜ]{2}|\^\^")
-_formal_end = re.compile(r"(?:(?<!\.)\.|[는인]가\?|까\?)[\"'”’)]*(?:\[\d+\])*$")
+_laughter = re.compile(r"[ㅋㅎㅠㅜ]{2}|\^_*\^|[:;]-?[()DP]")  # ㅋㅋ, ^^, :)
+_formal_end = re.compile(rf"(?:(?<!\.)\.|[는인]가\?|까\?)[\"'”’)]*(?:{FOOTNOTE})*$")  # 했다.[1], 무엇인가?
+_polite_end = re.compile(r"(?:[어아여해워와봐돼세네게예에고든]요|니다)[^가-힣]*$")  # 남았어요~
+_bare = re.compile(rf"(?:(?<![{PAST}])[어아]|[해워와봐줘돼져지나까]|[갔왔]다)$")
+_alternating = re.compile(r"[가-힣]+다 ?[하해했한할함합]")  # after 켜졌다: 꺼졌다 해요
+_asks = re.compile(r".*(?:까|[ㄴ는은]가|나|지|냐)")  # the ending of 갈까, 오는가, 오나
+
+_ONLY_FINAL = {
+    "ㄴ다",
+    "는다",
+    "ㄹ까",
+    "을까",
+    "ㄹ게",
+    "을게",
+    "ㄹ래",
+    "을래",
+    "네",
+    "냐",
+    "구나",
+    "잖아",
+    "더라",
+    "어라",
+    "어야지",
+}
+"""Endings that link no clauses, even if the reader says so."""
+_WONDERING = {
+    "고민",
+    "생각",
+    "궁금하",
+    "궁금",
+    "걱정",
+    "모르",
+    "싶",
+    "의문",
+    "의심",
+    "기다리",
+    "망설이",
+    "궁리",
+    "두렵",
+}
+"""What may follow a question that is a part of its sentence, an adverb or two later."""
+_LEANING = {"보", "하", "말", "알", "싶", "두", "못"}
+"""What such a question leans on directly: 쉴까 봐요, 갈까 말까."""
+_QUESTION_WORDS = {"뭐", "왜", "어디", "언제", "누구", "어떻", "어떡하"}
+_NEAR = 3
+"""Morphemes."""
 
 
-def unmarked_starts(text: str, analyser: KiwiAnalyser) -> list[int]:
+class Doubt(NamedTuple):
+    word: str
+    """Its last few syllables."""
+    word_end: int
+    next_start: int
+    trail: str
+    """Laughter, an emoticon or emoji between the two."""
+
+
+def unmarked_starts(text: str) -> list[int]:
     """Where sentences other than the first start in a normalised text that has no boundary marked."""
-    punctuated = text.endswith("다.") or _formal_end.search(text[-16:])
+    punctuated = text.endswith("다.") or bool(_formal_end.search(text[-24:]))
     if punctuated and not _hint.search(text):
         return []
     sure = [match.end() for match in endings.FINAL_WITHIN_WORD.finditer(text)]
-    doubtful = []
+    doubts = []
     for match in _word_end.finditer(text):
-        word, flourish, start = match[1][-4:], match[2], match.end()
-        if flourish and _laughter.search(flourish) and not endings.SURELY_GOES_ON.search(word):
-            certain = endings.may_be_final(word) or match.start() > 0
-        elif endings.may_be_final(word):
-            certain = bool(
-                endings.SURELY_FINAL.search(word) or (flourish and flourish != " ~" and text[start - 1] == " ")
-            )
-        else:
+        word, trail, start = match["word"][-4:], match["trail"] or "", match.end()
+        if not (trail or endings.may_be_final(word)) or _goes_on(word, trail, text, start):
             continue
-        if endings.QUOTING.match(text, start) or endings.MAYBE_QUOTING.match(text, start):
-            continue
-        if word[-1] in "다줘" and word[-2:] != "니다" and not flourish:
-            if endings.AUXILIARY.match(text, start):
-                continue
-            certain = certain and not punctuated
-        if word in ("가요", "고요") or (word in ("좋아요", "싫어요") and text.endswith("다.") and text[-3] != "니"):
-            certain = bool(flourish)  # these are nouns too
-        if certain:
+        if _surely_ends(word, trail, text, punctuated):
             sure.append(start)
         else:
-            doubtful.append((match.end(1), start))
+            doubts.append(Doubt(word, match.end("word"), start, trail))
     # A writer who ends with a full stop is trusted to have marked the other ends, until one is found unmarked.
-    if doubtful and (sure or not punctuated):
-        (tokens,) = analyser.tokens([text])
-        casual = not punctuated and _ends_casually(tokens)
-        finals = {tokens[at].end for at in range(1, len(tokens) - 1) if _is_final(tokens, at, casual)}
-        sure += [start for end, start in doubtful if end in finals]
+    if punctuated and not sure:
+        doubts = [doubt for doubt in doubts if doubt.trail or endings.SURELY_FINAL.search(doubt.word)]
+    # One who writes politely does not end a sentence with a bare 많아 or 갔다.
+    if _polite_end.search(text[-24:]):
+        doubts = [doubt for doubt in doubts if doubt.trail or not _bare.search(doubt.word)]
+    if doubts:
+        morphemes = morphemes_of(text)
+        starts = [morpheme.start for morpheme in morphemes]
+        for doubt in doubts:
+            at, following = bisect_left(starts, doubt.word_end), bisect_left(starts, doubt.next_start)
+            before, after = morphemes[max(at - 2 * _NEAR, 0) : at], morphemes[following : following + _NEAR]
+            if len(before) > 1 and after and _reads_as_end(before, after, doubt.trail):
+                sure.append(doubt.next_start)
     return sorted(set(sure))
 
 
-def _ends_casually(tokens: list[Any]) -> bool:
-    """Whether the text ends as talk does, and not as prose or a headline."""
-    last = next((token for token in reversed(tokens) if token.tag[0] not in "SWZ"), None)
-    return last is not None and (last.tag in ("EF", "EC") or last.form == "요") and last.form[-1] != "다"
-
-
-def _is_final(tokens: list[Any], at: int, casual: bool) -> bool:
-    """With no full stop to go by, Kiwi takes many final endings for connectives, so their forms count too."""
-    previous, token, following = tokens[at - 1 : at + 2]
-    if following.form in _WONDERING and token.form[-1] in "까가나지냐":
-        return False
-    if token.tag != "EC":
-        return token.tag == "EF"
-    form, before = token.form, previous.tag[:2]
-    if following.tag.startswith("VX") or following.form in ("못", "안"):
-        return False
-    if form in _FINAL_FORMS or (form == "다" and before in ("VC", "VA", "XS", "EP")):
+def _goes_on(word: str, trail: str, text: str, start: int) -> bool:
+    """Whether the next words need this one: 감사합니다 라고, 하다 보니, 켜졌다 꺼졌다 해요."""
+    if endings.QUOTING.match(text, start) or endings.MAYBE_QUOTING.match(text, start):
         return True
-    if before in ("EP", "VC"):
-        return form in ("어", "니", "나", "야") or (casual and form == "지")
-    # 만들어 팔다 and 도착하자 비가 온다 go on, but in casual talk these mostly end a sentence.
-    if form == "어":
-        return casual and following.tag[0] != "V" and tokens[max(at - 2, 0)].tag != "JKO"
-    return casual and form in ("자", "지", "나")
+    if trail:
+        return bool(endings.SURELY_GOES_ON.search(word))
+    if word in ("가요", "고요") or (word in ("좋아요", "싫어요") and text.endswith("다.") and text[-3] != "니"):
+        return True  # these are nouns too
+    plain = word[-1] in "다줘" and word[-2:] != "니다"
+    return plain and bool(endings.AUXILIARY.match(text, start) or _alternating.match(text, start))
+
+
+def _surely_ends(word: str, trail: str, text: str, punctuated: bool) -> bool:
+    if trail:
+        return bool(endings.SURELY_FINAL.search(word) or (endings.may_be_final(word) and _laughter.search(trail)))
+    plain = word[-1] in "다줘음" and word[-2:] != "니다"
+    return bool(endings.SURELY_FINAL.search(word)) and not (plain and punctuated)
+
+
+def _reads_as_end(before: list[Tagged], after: list[Tagged], trail: str) -> bool:
+    """Whether a sentence ends between these morphemes."""
+    previous, last, following = before[-2], before[-1], after[0]
+    if following.tag.startswith(("J", "VX", "VC", "NNB", "XS", "E")):
+        return False
+    if last.tag in ("EF", "EC"):
+        return _ending_closes(before, after, trail)
+    if last.tag == "ETN":  # 포장 꼼꼼함
+        return last.form != "기" or bool(trail)
+    if last.tag == "JX":  # 별로요, 좋은데요
+        return last.form == "요"
+    if (last.form, previous.tag) == ("듯", "ETM"):  # 괜찮은 듯, but 미친 듯 달렸다
+        return bool(trail) or following.tag.startswith(("N", "SN", "MAJ"))
+    # 최고ㅋㅋ 또 가요, but 치킨ㅋㅋ 먹으러 가요
+    return last.tag.startswith(("N", "XSN", "XR")) and bool(_laughter.search(trail)) and following.tag[0] != "V"
+
+
+def _ending_closes(before: list[Tagged], after: list[Tagged], trail: str) -> bool:
+    previous, (form, tag, _, _), following = before[-2], before[-1], after[0]
+    if _asks.fullmatch(form) and not trail:
+        if following.form in _LEANING or any(morpheme.form in _WONDERING for morpheme in after):
+            return False
+    elif form == "어" and previous.tag != "EP" and following.tag[0] == "V" and not trail:
+        return False  # 만들어 팔다
+    if tag == "EF" or form in _ONLY_FINAL:
+        return True
+    if previous.tag in ("EP", "VCP") and form in ("어", "야", "니"):  # 봤어, 최고야, 갔니
+        return previous.form != "시" and (form != "니" or previous.form == "었")
+    if form == "어" and any(morpheme.form in _QUESTION_WORDS for morpheme in before[-_NEAR:]):  # 뭐 해
+        return True
+    return bool(trail) and form in ("어", "다", "지", "자", "나")
