@@ -1,1 +1,1 @@
-"""Ray Data and Spark, each a thin layer on `Parser.parse_table`."""
+"""Ray Data and Spark, each a thin layer on what `Parser.parse_table` runs."""

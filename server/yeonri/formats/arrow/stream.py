@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice, pairwise
 
 import numpy as np
@@ -41,8 +42,7 @@ class Shape:
 
     def added(self) -> list[pa.Field]:
         """The columns that follow the input's."""
-        found = rows_of([], self.rows, flat=self.flat).fields
-        return [pa.field("row", pa.int64())] * self.has_row + [pa.field(name, found[name].type) for name in found]
+        return [pa.field("row", pa.int64())] * self.has_row + list(_result_fields(self.rows, self.flat))
 
     def carried(self, names: Sequence[str]) -> dict[int, str]:
         """The places of the input's columns that are kept, and their names in the result.
@@ -68,6 +68,11 @@ class Shape:
         whole = list(kept.values()) == given.names  # otherwise the metadata would describe the wrong columns
         carried = [given.field(place).with_name(name) for place, name in kept.items()]
         return pa.schema([*carried, *self.added()], given.metadata if whole else None)
+
+
+@cache
+def _result_fields(rows: Rows, flat: bool) -> tuple[pa.Field, ...]:
+    return tuple(pa.field(name, values.type) for name, values in rows_of([], rows, flat=flat).fields.items())
 
 
 def parse_batches(parse_many: ParseMany, batches: Iterable[pa.RecordBatch], shape: Shape) -> Iterator[pa.RecordBatch]:
