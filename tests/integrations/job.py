@@ -1,6 +1,7 @@
-"""python job.py ENGINE FOLDER: parse FOLDER/input into FOLDER/documents and FOLDER/entities, losing a worker."""
+"""python job.py ENGINE FOLDER: parse FOLDER/shards into `documents`, losing a worker, and run the docs' example."""
 
 import os
+import re
 import signal
 import sys
 import uuid
@@ -9,8 +10,10 @@ from pathlib import Path
 
 import yeonri
 from support.engines import local_ray, local_spark
+from support.tools import ROOT
 
 engine, folder = sys.argv[1], Path(sys.argv[2])
+os.chdir(folder)
 
 
 class Watched:
@@ -37,18 +40,19 @@ def run(table, parse, write):
         print(error)
     parser = yeonri.load(threads=1, morphemes=False, split="lines")
     write(parse(table, "text", parser=Watched(parser)), str(folder / "documents"))
-    write(parse(table, "text", rows="entities", parser=parser), str(folder / "entities"))
+    examples = re.findall(r"(?ms)^```py\n(.*?)^```$", (ROOT / "docs/clusters.md").read_text("utf-8"))
+    exec(next(code for code in examples if f"integrations.{engine}" in code), {})
 
 
 if engine == "ray":
     from yeonri.integrations.ray import parse_dataset
 
     with local_ray(1) as ray:
-        shards = ray.data.read_parquet(str(folder / "input"), override_num_blocks=4)
+        shards = ray.data.read_parquet(str(folder / "shards"), override_num_blocks=4)
         run(shards, parse_dataset, ray.data.Dataset.write_parquet)
 else:
     from yeonri.integrations.spark import parse_dataframe
 
     with local_spark(1) as spark:
         spark.conf.set("spark.sql.files.minPartitionNum", 100)
-        run(spark.read.parquet(str(folder / "input")), parse_dataframe, lambda frame, path: frame.write.parquet(path))
+        run(spark.read.parquet(str(folder / "shards")), parse_dataframe, lambda frame, path: frame.write.parquet(path))

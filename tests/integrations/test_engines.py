@@ -24,19 +24,21 @@ def job(request, tmp_path_factory):
     if request.param == "spark":
         tool("java")
     folder = tmp_path_factory.mktemp(request.param)
-    (folder / "input").mkdir()
+    (folder / "shards").mkdir()
     for start in range(0, 100, 25):
-        pq.write_table(TABLE[start : start + 25], folder / "input" / f"{start}.parquet")
+        pq.write_table(TABLE[start : start + 25], folder / "shards" / f"{start}.parquet")
     return SimpleNamespace(
         folder=folder, printed=run_isolated(Path(__file__).with_name("job.py"), request.param, folder)
     )
 
 
-@pytest.mark.parametrize("rows", ["documents", "entities"])
-def test_results_equal_a_local_run_s_though_a_worker_was_killed(job, parser, rows):
-    local = parser.parse_table(TABLE, "text", rows=rows, morphemes=False, split="lines")
-    local = local.select([name for name in local.column_names if name != "row"])
-    result = pq.read_table(job.folder / rows).sort_by("id")
+@pytest.mark.parametrize(
+    ("name", "rows", "split"), [("documents", "documents", "lines"), ("parsed", "entities", "auto")]
+)
+def test_results_equal_a_local_run_s_though_a_worker_was_killed(job, parser, name, rows, split):
+    local = parser.parse_table(TABLE, "text", rows=rows, morphemes=False, split=split)
+    local = local.select([column for column in local.column_names if column != "row"])
+    result = pq.read_table(job.folder / name).sort_by("id")
     assert (job.folder / "killed").exists()
     assert result.schema.types == local.schema.types
     assert result.to_pylist() == local.to_pylist()

@@ -83,9 +83,8 @@ def _entities(units: Units) -> Found:
 
 
 def _phrases(units: Units, kind: type, attribute: str) -> Found:
-    groups = [getattr(sentence, attribute) for sentence in units.sentences]
-    counts = np.fromiter(map(len, groups), np.int64, len(groups))
-    return Found(owners(counts), columns_of(kind, [item for group in groups for item in group]))
+    counts, fields = columns_of(units.sentences, attribute, kind)
+    return Found(owners(counts), fields)
 
 
 def _with_refusals(found: Found, errors: pa.Array) -> Found:
