@@ -116,3 +116,10 @@ def test_bad_folders_are_named(tmp_path, twin):
     assert "is not a model folder" in export(tmp_path / "repository", "--model", tmp_path / "absent").output
     assert "inside the model folder" in export(twin / "repository", "--model", twin).output
     assert [path.name for path in tmp_path.iterdir()] == ["twin"] and not (twin / "repository").exists()
+
+
+def test_a_numbered_gpu_is_that_gpu_and_an_unknown_device_is_not_the_cpu(tmp_path):
+    assert export(tmp_path / "one", "--device", "cuda:1").exit_code == 0
+    assert "{ kind: KIND_GPU count: 4 gpus: [1] }" in (tmp_path / "one" / "yeonri" / "config.pbtxt").read_text()
+    refused = export(tmp_path / "other", "--device", "gpu")
+    assert refused.exit_code == 1 and "unknown device" in refused.output and not (tmp_path / "other").exists()

@@ -28,6 +28,12 @@ def is_installed():
     return subprocess.run([*LAUNCHER, "--install-only"], capture_output=True).returncode == 0
 
 
+def require_triton():
+    pytest.importorskip("tritonclient")
+    if not is_installed():
+        missing("Triton")
+
+
 def free_ports(count):
     with contextlib.ExitStack() as stack:
         servers = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
@@ -41,9 +47,7 @@ class Triton:
     """
 
     def __init__(self, model=None, *, repository=None, host="127.0.0.1", port=None, arguments=()):
-        pytest.importorskip("tritonclient")
-        if not is_installed():
-            missing("Triton")
+        require_triton()
         self._scratch = tempfile.TemporaryDirectory(prefix="triton-")
         self._log = Path(self._scratch.name, "log")
         self._name = f"yeonri-test-{uuid.uuid4().hex}-"

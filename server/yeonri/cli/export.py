@@ -11,7 +11,7 @@ from yeonri.model import Model
 @click.command()
 @click.argument("repository", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--model", type=click.Path(path_type=Path), metavar="DIR", show_default="bundled", help="A model folder.")
-@click.option("--device", type=click.Choice(list(INSTANCES)), default="cpu", help="Where Triton runs the encoder.")
+@click.option("--device", default="cpu", help="Where Triton runs the encoder: cpu, cuda for every GPU, or cuda:N.")
 @click.option(
     "--instances",
     type=click.IntRange(min=1),

@@ -1,5 +1,6 @@
 """Encoders run the network. They are the only part of the pipeline that changes with the deployment."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
@@ -71,17 +72,23 @@ def open_encoder(model: Model, device: str | TritonSettings = "cpu") -> Encoder:
         from yeonri.encoders.triton.client import TritonEncoder
 
         return TritonEncoder(model, device)
-    if device == "cpu":
+    if parse_device(device)[0] == "cpu":
         from yeonri.encoders.onnx import OnnxEncoder
 
         return LocalEncoder(OnnxEncoder(model))
-    if device == "cuda" or (device.startswith("cuda:") and device.removeprefix("cuda:").isdecimal()):
-        try:
-            from yeonri.encoders.cuda import open_cuda
-        except ModuleNotFoundError as error:
-            raise InputError(f'a GPU needs {error.name}: run pip install ".[cuda]" in the clone') from None
-        return LocalEncoder(open_cuda(model, device))
-    raise InputError(f"unknown device {device!r}: choose cpu, cuda or cuda:N")
+    try:
+        from yeonri.encoders.cuda import open_cuda
+    except ModuleNotFoundError as error:
+        raise InputError(f'a GPU needs {error.name}: run pip install ".[cuda]" in the clone') from None
+    return LocalEncoder(open_cuda(model, device))
+
+
+def parse_device(device: str) -> tuple[str, int | None]:
+    """Its kind, and its number if it has one: `cuda:1` is ("cuda", 1)."""
+    if not re.fullmatch(r"cpu|cuda(:(0|[1-9][0-9]?))?", device):
+        raise InputError(f"unknown device {device!r}: choose cpu, cuda or cuda:N")
+    kind, _, number = device.partition(":")
+    return kind, int(number) if number else None
 
 
 def output_offsets(manifest: Manifest, features: Ragged) -> dict[str, Array]:

@@ -46,12 +46,15 @@ class CudaEncoder(EagerEncoder):
         self._lock = threading.Lock()
         self._buckets = {width: [self._bucket(width, rows) for rows in WORD_ROWS if rows >= width] for width in WIDTHS}
         if self._on_gpu:
-            # Left to itself, torch captures every graph of a process on one stream, which is the first GPU's.
-            pool, stream = torch.cuda.graph_pool_handle(), torch.cuda.Stream(self.device)
-            with torch.cuda.device(self.device):
-                for width in reversed(WIDTHS):  # largest first, so that the rest fit in its memory
-                    for bucket in reversed(self._buckets[width]):
-                        self._capture(bucket, pool, stream)
+            self._capture_all()
+
+    def _capture_all(self) -> None:
+        # Left to itself, torch captures every graph of a process on one stream, which is the first GPU's.
+        pool, stream = torch.cuda.graph_pool_handle(), torch.cuda.Stream(self.device)
+        with torch.cuda.device(self.device):
+            for width in reversed(WIDTHS):  # largest first, so that the rest fit in its memory
+                for bucket in reversed(self._buckets[width]):
+                    self._capture(bucket, pool, stream)
 
     def _bucket(self, width: int, rows: int) -> Bucket:
         grid = min(4 * rows, MOST_CELLS) // width, width

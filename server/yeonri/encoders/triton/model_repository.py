@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from yeonri.encoders import parse_device
 from yeonri.encoders.triton.tensors import MODEL_NAME, WEIGHTS, Shapes, datatype, input_shapes, output_shapes
 from yeonri.errors import InputError
 from yeonri.model import BUNDLED, Manifest, Model
@@ -34,7 +35,7 @@ version_policy {{ all {{}} }}
 max_batch_size: {calls}
 dynamic_batching {{}}
 
-instance_group {{ kind: {kind} count: {instances} }}
+instance_group {{ kind: {kind} count: {instances}{gpus} }}
 
 {inputs}
 {outputs}"""
@@ -42,11 +43,13 @@ instance_group {{ kind: {kind} count: {instances} }}
 
 def config_text(manifest: Manifest, device: str = "cpu", instances: int | None = None) -> str:
     """config.pbtxt. It depends on the shapes of the model's tables and not on its weights."""
+    kind, gpu = parse_device(device)
     return _CONFIG.format(
         name=MODEL_NAME,
         calls=CALLS_A_BATCH,
-        kind="KIND_GPU" if device == "cuda" else "KIND_CPU",
-        instances=instances or INSTANCES[device],
+        kind="KIND_GPU" if kind == "cuda" else "KIND_CPU",
+        instances=instances or INSTANCES[kind],
+        gpus="" if gpu is None else f" gpus: [{gpu}]",
         inputs=_tensors("input", input_shapes(manifest), " allow_ragged_batch: true"),
         outputs=_tensors("output", output_shapes(manifest)),
     )
