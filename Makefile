@@ -31,8 +31,8 @@ protos:
 triton: $(VENV)/.triton
 	$(BIN)/python scripts/run_triton.py $(ARGS)
 
-images: | $(BIN)/python
-	$(BIN)/python scripts/images.py $(ARGS)
+images:
+	$(PYTHON) scripts/images.py $(ARGS)
 
 # The tests, with every direct dependency at its floor and nothing that the package needs newer than a year.
 floors: .tools/uv

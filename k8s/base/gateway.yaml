@@ -35,7 +35,8 @@ spec:
           image: yeonri-gateway
           envFrom:
             - configMapRef: {name: yeonri-gateway}
-            - secretRef: {name: yeonri-keys, optional: true}
+            # No pod starts without it. It holds YEONRI_API_KEY, or YEONRI_NO_API_KEY=1 to serve without keys.
+            - secretRef: {name: yeonri-keys}
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: http, containerPort: 8080}
@@ -57,6 +58,7 @@ spec:
             timeoutSeconds: 3
             failureThreshold: 2
           # A core for each worker. A CPU limit would only add throttling to the latency.
+          # The memory limit allows 1Gi that workers share, and for each 256Mi idle and 512Mi of waiting work.
           resources:
             requests: {cpu: "1", memory: 1Gi}
             limits: {memory: 2Gi}

@@ -1,4 +1,8 @@
 # Values for the prometheus-adapter Helm chart: the two custom metrics that the autoscalers read.
+prometheus:
+  # The Service that the Prometheus Operator makes, whatever the Helm release is called.
+  url: http://prometheus-operated.monitoring.svc
+  port: 9090
 rules:
   custom:
     # How full a gateway's fuller queue is, from 0 to about 1.

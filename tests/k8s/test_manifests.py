@@ -1,5 +1,7 @@
 """What an API server does not check: that the objects refer to each other, and to the real flags."""
 
+import re
+
 import pytest
 import yaml
 
@@ -11,6 +13,7 @@ from yeonri.gateway.config import Config
 
 pytestmark = pytest.mark.parametrize("overlay", OVERLAYS)
 
+DOCS = (ROOT / "docs" / "deployment.md").read_text(encoding="utf-8")
 GATEWAY, TRITON = ({"app.kubernetes.io/name": f"yeonri-{name}"} for name in ("gateway", "triton"))
 
 
@@ -97,6 +100,31 @@ def test_the_gateway_gets_flags_that_fit_its_pod(overlay, monkeypatch):
 
     headless = [item for item in of_kind(overlay, "Service") if item["spec"].get("clusterIP") == "None"]
     assert list(settings["triton"]) == [f"{s['metadata']['name']}:{s['spec']['ports'][0]['port']}" for s in headless]
+
+
+def test_no_gateway_starts_without_the_secret_that_says_who_gets_in(overlay, monkeypatch):
+    settings, [container] = (
+        flags(overlay, monkeypatch),
+        selected(overlay, {"matchLabels": GATEWAY})["spec"]["containers"],
+    )
+    assert [source["secretRef"] for source in container["envFrom"] if "secretRef" in source] == [
+        {"name": "yeonri-keys"}
+    ]
+    assert not settings["no_api_key"]
+    documented = re.findall(r"secret generic yeonri-keys --from-literal=(\w+)=", DOCS)
+    by_variable = {option.envvar: option.name for option in serve.params}
+    assert [by_variable[name] for name in documented] == ["api_key", "no_api_key"]
+
+
+def test_the_gateways_memory_fits_its_pod(overlay, monkeypatch):
+    settings, [container] = (
+        flags(overlay, monkeypatch),
+        selected(overlay, {"matchLabels": GATEWAY})["spec"]["containers"],
+    )
+    shared, idle, waiting = 1024, 256, 512  # MiB
+    limit = 1024 * int(container["resources"]["limits"]["memory"].removesuffix("Gi"))
+    assert shared + settings["workers"] * (idle + waiting) <= limit
+    assert settings["analyser"] == ("fast" if settings["triton"] else "kiwi")
 
 
 def test_network_policies_allow_the_products_traffic_and_no_more(overlay):

@@ -54,6 +54,20 @@ def has_numbers(query, expression):
     return result
 
 
+def test_the_docs_steps_connect_the_operator_the_monitors_the_rules_and_the_adapter():
+    """kube-prometheus-stack selects by its release's name, and its Operator makes the Service `prometheus-operated`."""
+    docs = (ROOT / "docs" / "deployment.md").read_text(encoding="utf-8")
+    [(release, namespace)] = re.findall(r"helm install (\S+) prometheus-community/kube-prometheus-stack -n (\S+)", docs)
+    [wrap] = re.findall(r"(?m)^\$ (.*rule-header.*) \| kubectl apply -f -$", docs)
+    rule = yaml.safe_load(subprocess.check_output(wrap, shell=True, cwd=MONITORING))
+    assert rule["kind"] == "PrometheusRule" and rule["spec"]["groups"][0]["rules"] == ALERTS
+    for item in (rule, *yaml.safe_load_all((MONITORING / "pod-monitors.yaml").read_text())):
+        assert item["metadata"]["labels"] == {"release": release}
+    prometheus = yaml.safe_load((MONITORING / "adapter-values.yaml").read_text())["prometheus"]
+    assert prometheus == {"url": f"http://prometheus-operated.{namespace}.svc", "port": 9090}
+    assert f"kubernetes.io/metadata.name: {namespace}" in (ROOT / "k8s" / "base" / "network-policy.yaml").read_text()
+
+
 def test_alerts_fire_when_they_should():
     result = subprocess.run([tool("promtool"), "test", "rules", CASES], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr

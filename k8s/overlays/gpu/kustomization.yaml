@@ -15,6 +15,8 @@ configMapGenerator:
     behavior: merge
     literals:
       - YEONRI_WORKERS=4
+      # With the encoder on a GPU, Kiwi would take most of a gateway's time.
+      - YEONRI_ANALYSER=fast
       - YEONRI_TRITON=yeonri-triton:8001
 patches:
   - target: {kind: Deployment, name: yeonri-gateway}

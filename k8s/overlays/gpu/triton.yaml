@@ -34,7 +34,7 @@ spec:
             - {name: http, containerPort: 8000}
             - {name: grpc, containerPort: 8001}
             - {name: metrics, containerPort: 8002}
-          # Over HTTP, which still works when the gRPC port has TLS.
+          # Over HTTP, which answers nothing else, and still works when the gRPC port has TLS.
           startupProbe:
             httpGet: {port: http, path: /v2/health/ready}
             periodSeconds: 3
