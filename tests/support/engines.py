@@ -22,7 +22,6 @@ def run_isolated(*arguments, timeout=550):
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on Linux too, this keeps Ray from seeking an outside address
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
-            "RAY_agent_register_timeout_ms": "300000",
             "RAY_worker_register_timeout_seconds": "300",
             "RAY_TMPDIR": folder,
             "PYSPARK_PYTHON": sys.executable,
@@ -52,21 +51,15 @@ def run_isolated(*arguments, timeout=550):
 
 @contextmanager
 def local_ray(cores):
+    """Ray's node gives up if its agent takes over 15 seconds to start, which an overloaded machine can cause."""
     import ray
-    from ray.cluster_utils import Cluster
 
-    # A node gives up after 15 seconds if it must wait for its agents to choose these, as on a busy machine.
-    agents = ("metrics_agent_port", "metrics_export_port", "dashboard_agent_listen_port", "runtime_env_agent_port")
-    ports = {name: port for port, name in enumerate(agents, 7001)}
-    cluster = Cluster()
+    ray.init("local", num_cpus=cores, include_dashboard=False, object_store_memory=500_000_000)
+    ray.data.DataContext.get_current().enable_progress_bars = False
     try:
-        cluster.add_node(num_cpus=cores, include_dashboard=False, object_store_memory=500_000_000, **ports)
-        ray.init(cluster.address)
-        ray.data.DataContext.get_current().enable_progress_bars = False
         yield ray
     finally:
         ray.shutdown()
-        cluster.shutdown()
 
 
 @contextmanager

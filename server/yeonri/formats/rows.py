@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from yeonri.formats.arrow import find_column
-from yeonri.formats.arrow.stream import _texts as texts_of
+from yeonri.formats.arrow.stream import texts_of
 from yeonri.formats.inputs import Source
 
 AT_ONCE = 1024

@@ -108,14 +108,14 @@ def parse_batches(parse_many: ParseMany, batches: Iterable[pa.RecordBatch], shap
 
 def _parts(batch: pa.RecordBatch, column: str) -> Iterator[tuple[pa.RecordBatch, list[str]]]:
     """Slices of about `TEXT_BYTES`, none of them empty, with their texts."""
-    texts = _texts(batch.column(find_column(batch.schema.names, column)), column)
+    texts = texts_of(batch.column(find_column(batch.schema.names, column)), column)
     sizes = pc.binary_length(texts).to_numpy() + 32  # a blank row costs something too
     cuts = np.flatnonzero(np.diff((sizes.cumsum() - sizes) // TEXT_BYTES, prepend=-1))
     for start, stop in pairwise([*cuts.tolist(), len(batch)]):
         yield batch[start:stop], texts[start:stop].to_pylist()
 
 
-def _texts(values: pa.Array, column: str) -> pa.Array:
+def texts_of(values: pa.Array, column: str) -> pa.Array:
     """A null is a blank text."""
     kind = values.type.value_type if pa.types.is_dictionary(values.type) else values.type
     texts = (pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary(), pa.binary_view())

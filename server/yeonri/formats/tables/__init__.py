@@ -22,7 +22,6 @@ DELIMITERS = {"csv": ",", "tsv": "\t"}
 FLAT_FORMATS = (*DELIMITERS, "xlsx")
 """Those whose cells cannot nest."""
 TABLE_FORMATS = (*FLAT_FORMATS, "parquet")
-FORMAT_OF_SUFFIX = {f".{name}": name for name in TABLE_FORMATS}
 
 
 @dataclass(frozen=True)
