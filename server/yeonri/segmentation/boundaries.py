@@ -221,8 +221,10 @@ class Scanner:
         spaced = text[end].isspace()
         if marks != "." and endings.MAYBE_QUOTING.match(after):
             return end, False
+        if marks[0] == "!" and "?" not in marks and endings.EXCLAIMED.search(before[-5:]):
+            return end, False
         if marks.startswith(("..", "…")) and not re.search("[?!]", marks):
-            return end, final and (spaced or bool(endings.SURELY_FINAL.search(word[-4:])) or word[-1] == "다")
+            return end, bool(endings.SURELY_FINAL.search(word[-4:]))  # `unmarked` settles the others
         if not spaced and marks[0] != "。":
             if "://" in word or "@" in word or "www." in word or not "가" <= word[-1] <= "힣" or "a" <= after[0] <= "z":
                 return end, False

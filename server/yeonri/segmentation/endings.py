@@ -11,24 +11,24 @@ def _with_coda(coda: str) -> str:
 
 _N, _L, _M, _B, PAST = map(_with_coda, "ㄴㄹㅁㅂㅆ")
 
-FLOURISH = "ㄱ-ㅣ~^♡♥☆★♪♬☺-☻♩♫☀-☃☔☕☹⚡⛄❓-❕❗✅✊-✌⭐✨❣❤\U0001f300-\U0001faff"
+FLOURISH = "ㄱ-ㅣ~∼^ෆღ☀-☝☟-➓⭐⭕\U0001f1e6-\U0001faff"
 """Laughter, tears and emoji, for a character class. They belong to the sentence before them."""
 EMOTICON = (
     r"(?:[:;]-?[()]+|[:;]-?[DPp](?![A-Za-z\d])|>[_.ㅁ]?<|[T\-+@*]_+[T\-+@*]|T\.T|\^[_.0oO-]+\^|\*\^\^\*?"
-    r"|\b(?:XD|OTL)\b)"
+    r"|\b(?:XD|OTL)\b|,,+|;;+|[٩ヽ\\]?\((?=[^()]*[^ -~])[^()A-Za-z0-9가-힣一-鿿]{3,16}\)[و۶ノﾉ/]?)"
 )
-"""Such as :), :D, >_<, T_T and ^0^."""
+"""Such as :), :D, >_<, T_T, ^0^, ;; and (•ᴗ•)."""
 DECORATION = rf"(?:{EMOTICON}|[{FLOURISH}])"
 FOOTNOTE = r"\[(?:(?:[가-힣A-Za-z]{1,4} ?)?\d{1,3}|[a-z]|[가-힣 ]{1,8} 필요)\]"
 """Such as [1], [주 1], [a] and [출처 필요]."""
-ASIDE = r"\([^().?!]{1,30}\)"
+ASIDE = r"\((?=[^()]{0,30}[가-힣A-Za-z0-9])[^().?!]{1,30}\)"
 """A few words in brackets, such as (주말 제외)."""
 
 # Each of these is written to match at the end of a word, and tested on its last few characters.
 SURELY_FINAL = re.compile(
-    rf"(?:[{_B}]니[다까]|[{_B}]시[다오]|[어아여해워와봐줘돼세셔네데군나까게래예에지고구려져겨쳐라든걸대써켜가거서]요|[가-힣]죠|[가-힣]줘"
+    rf"(?:[{_B}]니[다까]|[{_B}]시다|[{_B}으하주]시오|[어아여해워와봐줘돼세셔네데군나까게래예에지고구려져겨쳐라든걸대써켜가거서]요|[가-힣]죠|[가-힣]줘"
     rf"|[{PAST}](?:음|네|구나|냐)|(?<![갔왔])(?<=[{PAST}없])다|[한된는]다"
-    rf"|(?:[{PAST}없]어|[하주]세|[{PAST}하]네|같아|좋아)[용욤염여영]|[{_B}]니[당닷]|[{PAST}]당|[{PAST}없]슴다)$"
+    rf"|(?:[{PAST}없]어|[하주]세|[{PAST}하시]네|같아|좋아)[용욤염여영]|[{_B}]니[당닷]|[{PAST}]당|[{PAST}없]슴다)$"
 )
 """Endings that close a sentence unless a quoting verb follows: 갑니다, 좋아요, 먹었다, 먹었음, 맛있어용."""
 FINAL_WITHIN_WORD = re.compile(
@@ -37,7 +37,7 @@ FINAL_WITHIN_WORD = re.compile(
 )
 """Polite endings with the next sentence run on to them: 잘먹었습니다다음에또올게요."""
 MAYBE_FINAL = re.compile(
-    rf"(?:[다요죠까네나냐니지어아야해워와봐줘돼자라래걸군듯용여영당넹징오쥬꺼거{_M}]|거든|[{_L}]게|[{_N}][가데])$"
+    rf"(?:[다요죠까네나냐니지어아야해워와봐줘돼자라래걸군듯용여영당넹징오쥬꺼거{_M}]|거든|더라[고구]|지롱|어때|[{_L}]게|[{_N}][가데])$"
 )
 """Endings that some sentences close with, as do many words that close none: 먹어 and 영어, 진함 and 명함."""
 NOT_FINAL = re.compile(
@@ -45,6 +45,11 @@ NOT_FINAL = re.compile(
 )
 """The commonest of those other words: 보다, 위해, 필요."""
 
+EXCLAIMED = re.compile(
+    r"(?:(?<![마가노다])[을를은는]|에서|에게|으로|부터|까지|처럼|면서|지만|으면|"
+    r"(?:^| )(?:드디어|바로|정말|너무|꼭|딱|무려|절대|특히|또|더|아주|완전|일단|우선|그리고|그런데|하지만|그래서|역시|과연))$"
+)
+"""Words that an exclamation mark stresses, and does not end a sentence at: 드디어! 다녀왔어요."""
 SURELY_GOES_ON = re.compile(
     r"(?:[,、·/&+=(\[“‘]|[을를은는의에]|에서|에게|한테|께서|으로|부터|까지|처럼|보다|마다|"
     r"[하이으되]며|면서|지만|으나|으면|도록|"
@@ -69,9 +74,10 @@ MAYBE_QUOTING = re.compile(
 )
 """A next word that does so after a closing mark or a bare ending, but may also open a sentence: 하고, 싶다."""
 AUXILIARY = re.compile(
-    r"(?:보[니면다]|보니까|치[고자면더][가-힣]*|[갔왔오가][가-힣]?다|뿐[가-힣]*|못해|말[고다았][가-힣]*|해)(?![가-힣])"
+    r"(?:보[니면다]|보니까|치[고자면더][가-힣]*|[갔왔오가][가-힣]?다|뿐[가-힣]*|못해|말[고다았][가-힣]*|해"
+    r"|또는|혹은|할[지것수만][가-힣]*|여[기겨겼긴][고며어는다]|(?:생각|판단|얘기|이야기)[하해했한할합되][가-힣]*)(?![가-힣])"
 )
-"""A next word that makes a bare 다 a connective, as in 하다 보니."""
+"""A next word that makes a bare 다 a connective or a quotation: 하다 보니, 옳다 여기고."""
 
 
 def may_be_final(word: str) -> bool:

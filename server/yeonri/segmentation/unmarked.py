@@ -10,18 +10,22 @@ from yeonri.segmentation.endings import ASIDE, DECORATION, EMOTICON, FLOURISH, F
 
 # A quick look for an ending or a decoration within the text, which nearly all edited prose fails: 좋아요 또, 좋았다 또.
 _hint = re.compile(
-    rf"[다까요죠오줘용당음:;^{FLOURISH}](?:(?<=니[다까당])[ 가-힣]|(?<=[요죠오줘])[ 가-힣]|(?<=[{PAST}][다당음]) "
-    rf"|(?<=[어세네]용) |(?<=[가-힣 ][{FLOURISH}])|(?<=[:;])-?[()DP])"
+    rf"[다까요죠오줘용당음:;,.…{FLOURISH}](?:(?<=니[다까당])[ 가-힣]|(?<=[요죠오줘])[ ;가-힣]|(?<=[{PAST}][당음]) "
+    rf"|(?<=[^ 보마에게바]다) |(?<=[어세네]용) |(?<=[가-힣 ][{FLOURISH}])|(?<=[:;])-?[()DP;]|(?<=,),|(?<=\.)\.|(?<=…))"
 )
 # A word, what trails it, and the space before the next: 좋아요 (강추) ㅎㅎ 또.
 _word_end = re.compile(
-    rf"(?<![가-힣])(?P<word>[가-힣]++)(?: ?{ASIDE}(?![가-힣]))?+(?:(?P<trail>(?: ?{DECORATION};*+)++) ?| )"
+    rf"(?<![가-힣])(?P<word>[가-힣]++)(?:(?: |(?<=요)|(?<=니다)){ASIDE}(?![가-힣]))?+(?:(?P<trail>(?: ?(?:{DECORATION}|\.\.+|…|(?<=요););*+)++) ?| )"
     rf"(?!{EMOTICON})(?=[^ .,:;?!)\]{FLOURISH}])"
 )
 _laughter = re.compile(r"[ㅋㅎㅠㅜ]{2}|\^_*\^|[:;]-?[()DP]")  # ㅋㅋ, ^^, :)
 _formal_end = re.compile(rf"(?:(?<!\.)\.|[는인]가\?|까\?)[\"'”’)]*(?:{FOOTNOTE})*$")  # 했다.[1], 무엇인가?
-_polite_end = re.compile(r"(?:[어아여해워와봐돼세네게예에고든]요|니다)[^가-힣]*$")  # 남았어요~
+_polite_end = re.compile(r"(?:(?<![필중주수소개강])요|니다)[^가-힣]*$")  # 남았어요~
 _bare = re.compile(rf"(?:(?<![{PAST}])[어아]|[해워와봐줘돼져지나까]|[갔왔]다)$")
+_only_an_address = re.compile(r"(?:여러분들?|[가-힣]{1,5}님들?)?[\W_ㄱ-ㅣ]*$")  # after 안녕하세요: 여러분~!
+_counted = re.compile(
+    r"(?:표시|버튼|기능|수|개수|숫자)[이가을를은는도에]?(?![가-힣])|\d|[누눌클][르러렀릭]"
+)  # after 좋아요: 버튼을
 _alternating = re.compile(r"[가-힣]+다 ?[하해했한할함합]")  # after 켜졌다: 꺼졌다 해요
 _asks = re.compile(r".*(?:까|[ㄴ는은]가|나|지|냐)")  # the ending of 갈까, 오는가, 오나
 
@@ -92,7 +96,7 @@ def unmarked_starts(text: str) -> list[int]:
             doubts.append(Doubt(word, match.end("word"), start, trail))
     # A writer who ends with a full stop is trusted to have marked the other ends, until one is found unmarked.
     if punctuated and not sure:
-        doubts = [doubt for doubt in doubts if doubt.trail or endings.SURELY_FINAL.search(doubt.word)]
+        doubts = [doubt for doubt in doubts if doubt.trail or doubt.word[-1] in "다요음줘"]
     # One who writes politely does not end a sentence with a bare 많아 or 갔다.
     if _polite_end.search(text[-24:]):
         doubts = [doubt for doubt in doubts if doubt.trail or not _bare.search(doubt.word)]
@@ -111,9 +115,11 @@ def _goes_on(word: str, trail: str, text: str, start: int) -> bool:
     """Whether the next words need this one: 감사합니다 라고, 하다 보니, 켜졌다 꺼졌다 해요."""
     if endings.QUOTING.match(text, start) or endings.MAYBE_QUOTING.match(text, start):
         return True
+    if _only_an_address.match(text, start):
+        return True
     if trail:
-        return bool(endings.SURELY_GOES_ON.search(word))
-    if word in ("가요", "고요") or (word in ("좋아요", "싫어요") and text.endswith("다.") and text[-3] != "니"):
+        return bool(endings.SURELY_GOES_ON.search(word)) and not word.endswith("다는")  # 맛있었다는..
+    if word in ("가요", "고요") or (word in ("좋아요", "싫어요") and _counted.match(text, start)):
         return True  # these are nouns too
     plain = word[-1] in "다줘" and word[-2:] != "니다"
     return plain and bool(endings.AUXILIARY.match(text, start) or _alternating.match(text, start))
@@ -121,7 +127,7 @@ def _goes_on(word: str, trail: str, text: str, start: int) -> bool:
 
 def _surely_ends(word: str, trail: str, text: str, punctuated: bool) -> bool:
     if trail:
-        return bool(endings.SURELY_FINAL.search(word) or (endings.may_be_final(word) and _laughter.search(trail)))
+        return bool(endings.SURELY_FINAL.search(word) or (word[-1] in "다요" and endings.may_be_final(word)))
     plain = word[-1] in "다줘음" and word[-2:] != "니다"
     return bool(endings.SURELY_FINAL.search(word)) and not (plain and punctuated)
 
@@ -139,8 +145,13 @@ def _reads_as_end(before: list[Tagged], after: list[Tagged], trail: str) -> bool
         return last.form == "요"
     if (last.form, previous.tag) == ("듯", "ETM"):  # 괜찮은 듯, but 미친 듯 달렸다
         return bool(trail) or following.tag.startswith(("N", "SN", "MAJ"))
-    # 최고ㅋㅋ 또 가요, but 치킨ㅋㅋ 먹으러 가요
-    return last.tag.startswith(("N", "XSN", "XR")) and bool(_laughter.search(trail)) and following.tag[0] != "V"
+    if not trail or following.tag[0] == "V":  # 치킨ㅋㅋ 먹으러 가요
+        return False
+    if last.tag == "ETM":
+        return last.form.endswith("다는")
+    # 최고ㅋㅋ 또 가요; 비싼 편.. 그래도 맛있어요
+    complete = _laughter.search(trail) or previous.tag == "ETM" or following.tag == "MAJ"
+    return last.tag.startswith(("N", "XSN", "XR")) and bool(complete)
 
 
 def _ending_closes(before: list[Tagged], after: list[Tagged], trail: str) -> bool:
@@ -150,10 +161,12 @@ def _ending_closes(before: list[Tagged], after: list[Tagged], trail: str) -> boo
             return False
     elif form == "어" and previous.tag != "EP" and following.tag[0] == "V" and not trail:
         return False  # 만들어 팔다
+    elif form == "다" and previous.tag == "VV":
+        return False  # 가끔 가다 한 번
     if tag == "EF" or form in _ONLY_FINAL:
         return True
     if previous.tag in ("EP", "VCP") and form in ("어", "야", "니"):  # 봤어, 최고야, 갔니
         return previous.form != "시" and (form != "니" or previous.form == "었")
     if form == "어" and any(morpheme.form in _QUESTION_WORDS for morpheme in before[-_NEAR:]):  # 뭐 해
         return True
-    return bool(trail) and form in ("어", "다", "지", "자", "나")
+    return bool(trail) and form in ("어", "다", "지", "자", "나") and (form == "다" or trail.strip(" .…") != "")
