@@ -1,11 +1,11 @@
 from itertools import combinations
 from xml.etree import ElementTree
 
-import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from support.handmade import of_heads, of_one_word, refused, sentence, trees
+from yeonri.document.drawing import ENTITY_COLOURS, MUTED
 from yeonri.formats.svg import render, render_many
 
 EXAMPLE = sentence(
@@ -35,7 +35,7 @@ def box(rect):
 def test_draws_every_layer():
     root = drawn(EXAMPLE)
     assert root.tag == "{http://www.w3.org/2000/svg}svg"
-    assert [form.text for form in having(root, "form")] == ["민수가", "서울", "시청에", "갔다."]
+    assert ["".join(form.itertext()) for form in having(root, "form")] == ["민수가", "서울", "시청에", "갔다."]
     arcs = [(arc.get("data-head"), "".join(arc.itertext())) for arc in having(root, "arc")]
     assert arcs == [("4", "NP_SBJ"), ("3", "NP"), ("4", "NP_AJT"), ("0", "VP")]
     assert [arc.get("data-word") for arc in having(root, "disputed")] == ["3"]
@@ -43,13 +43,30 @@ def test_draws_every_layer():
     assert ["".join(each.itertext()) for each in having(root, "morpheme")][:2] == ["민수 NNP", "가 JKS"]
 
 
-def test_an_entity_covers_its_words_but_not_the_particle():
-    root = drawn(EXAMPLE)
-    _, first, last, _ = (float(form.get("x")) for form in having(root, "form"))
-    left, _, right, _ = box(having(root, "entity")[1][0])
-    syllable = (first - left - 4) if first > left else 0
-    assert syllable > 10
-    assert right == pytest.approx(last + syllable / 2, abs=1)
+def test_a_word_is_cut_where_its_entity_ends():
+    assert [[part.text for part in form] for form in having(drawn(EXAMPLE), "form")] == [
+        ["민수", "가"],
+        ["서울"],
+        ["시청", "에"],
+        ["갔다."],
+    ]
+
+
+def test_a_missing_space_is_marked_but_not_beside_punctuation():
+    root = drawn(sentence("가격이 2 NP_SBJ; ~싸고 3 VP; 좋다 0 VP; ~. 3 X"))
+    first, second, *_ = (float(form[0].get("x")) for form in having(root, "form"))
+    (mark,) = having(root, "unspaced")
+    assert first < float(mark[0].get("d")[1:].split()[0]) < second
+    assert "no space" in "".join(having(root, "legend")[0].itertext())
+    assert not having(drawn(EXAMPLE), "unspaced")
+
+
+def test_a_type_of_the_users_own_always_has_one_colour():
+    colours = [
+        having(drawn(sentence(f"{word} 0 NP", entities=[(word, "PRODUCT")])), "entity")[0].get("color")
+        for word in ("갤럭시", "아이폰")
+    ]
+    assert colours[0] == colours[1] not in (MUTED, *ENTITY_COLOURS.values())
 
 
 def test_missing_layers_and_refusals():

@@ -12,7 +12,7 @@ from support.handmade import sentence
 from support.texts import texts
 from yeonri import InputError, Sentence
 from yeonri.columns import Columns
-from yeonri.formats import conllu
+from yeonri.formats import conllu, saved
 from yeonri.formats.conllu import Block
 
 TREEBANK = """\
@@ -42,9 +42,9 @@ def entities_of(block):
     return [(comment(block, "text")[a:b], label) for a, b, label in json.loads(comment(block, "entities"))]
 
 
-def assert_valid(text, folder):
+def assert_valid(text, folder, level=2):
     (folder / "out.conllu").write_text(text, encoding="utf-8", newline="")
-    command = [Path(sys.executable).with_name("udvalidate"), "--lang", "ko", "--level", "2", folder / "out.conllu"]
+    command = [Path(sys.executable).with_name("udvalidate"), "--lang", "ko", f"--level={level}", folder / "out.conllu"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stdout + result.stderr
 
@@ -157,3 +157,18 @@ def test_a_layer_that_is_off_leaves_the_corrections_alone(parser):
     assert new.comments == old.comments
     assert [row[conllu.HEAD :] for row in new.rows] == [row[conllu.HEAD :] for row in old.rows]
     assert new.rows[1][conllu.LEMMA] == "서울+에"
+
+
+def test_auxiliaries_and_double_subjects_are_written_as_ud_asks(tmp_path):
+    parsed = sentence(
+        """형이 3 nsubj 형/NNG+이/JKS; 키가 3 nsubj 키/NNG+가/JKS
+        크지 0 root 크/VA+지/EC; 않다 3 aux 않/VX+다/EF""",
+        scheme="ud",
+    )
+    parsed._columns.upos_names, parsed._columns.upos = ["NOUN", "ADJ", "AUX"], [0, 0, 1, 2]
+    written = conllu.render(parsed)
+    assert block_of(written).rows[3][conllu.LEMMA] == "않"
+    assert_valid(written, tmp_path, level=5)
+    (back,) = saved.read(tmp_path / "out.conllu")
+    assert back[3].morphemes == parsed[3].morphemes
+    assert conllu.render_into(block_of(written), back, "unused").count("Subject=Outer") == 1

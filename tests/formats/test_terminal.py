@@ -28,6 +28,16 @@ def test_draws_every_layer():
     ]
 
 
+def test_words_with_no_space_between_them_have_a_line_and_their_entities_each():
+    parsed = sentence("민수가 3 NP_SBJ; ~서울에 3 NP_AJT; ~갔다 0 VP", entities=[("민수", "PS"), ("서울", "PLACE")])
+    assert render(parsed, colour=False).splitlines() == [
+        "민수가서울에갔다",
+        "  ╭──  민수가  NP_SBJ  [PS 민수]",
+        "  ├──  서울에  NP_AJT  [PLACE 서울]",
+        "●─┴──  갔다    VP",
+    ]
+
+
 def test_colour_adds_nothing_but_colour():
     coloured = render(EXAMPLE, colour=True)
     assert "\x1b[" in coloured

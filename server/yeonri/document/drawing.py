@@ -1,18 +1,23 @@
 """Sentences as SVG: arcs above the words, entities behind them, morphemes below.
 
+The viewer's font is unknown, so a word is cut where its entities begin and end, and each part is held to a set width.
+An entity's box then lies on its own characters in any font.
+
 Colours are presentation attributes, so a drawing needs no style sheet and passes a strict content security policy.
 The classes and `data-` attributes let a page restyle it and tell which word, arc or label was pointed at.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from itertools import pairwise
 from tempfile import SpooledTemporaryFile
 from typing import NamedTuple
-
-from wcwidth import wcwidth
+from zlib import crc32
 
 from yeonri.document.printable import printable
 from yeonri.document.results import Entity, Sentence, Word
+from yeonri.document.widths import is_familiar, width_of
 
 FONTS = "Pretendard, 'Apple SD Gothic Neo', 'Noto Sans KR', 'Noto Sans CJK KR', 'Malgun Gothic', sans-serif"
 PAPER, INK, MUTED, DISPUTED, ERROR = "#ffffff", "#1c2430", "#667085", "#b45309", "#b42318"
@@ -23,10 +28,13 @@ ROLES = {
     **dict.fromkeys(["AJT", "AP", "obl", "advmod", "advcl"], "adverbial"),
 }
 ENTITY_COLOURS = {"PS": "#c2255c", "LC": "#0b7285", "OG": "#4c4ddc", "DT": "#a15c07", "TI": "#c2410c", "QT": "#3f7d20"}
+OTHER_COLOURS = ("#8a5a44", "#1864ab", "#087f5b", "#9c36b5")
+"""For the types of a user dictionary or another model. A type's name chooses one."""
 
 MARGIN, WORD_GAP, CORNER, STEM = 24, 20, 13, 9
 FORM_SIZE, MORPHEME_SIZE, LABEL_SIZE = 19, 13, 11
 LEVEL, TIGHT_LEVEL, ROOMY_LEVELS, LINE = 27, 18, 10, 19
+BOX_PADDING, LABEL_LINE = 4, 14
 CAPTION_CHARACTERS = 60
 NOTEBOOK_SENTENCES = 20
 
@@ -35,6 +43,16 @@ class Drawing(NamedTuple):
     body: str
     width: int
     height: int
+
+
+class Part(NamedTuple):
+    """A stretch of a word that no entity begins or ends in."""
+
+    text: str
+    start: int
+    end: int
+    left: float
+    right: float
 
 
 def render(sentence: Sentence) -> str:
@@ -91,22 +109,30 @@ def _draw(sentence: Sentence) -> Drawing:
     step = LEVEL if highest <= ROOMY_LEVELS else TIGHT_LEVEL
     floor = MARGIN if words[0].head is None else MARGIN + 26 + (highest + 1) * step
     baseline = floor + 25
-    below = baseline + (42 if entities else 26)
+    edges = sorted({edge for entity in entities for edge in (entity.start, entity.end)})
+    parts = [_parts(word, centres[word.id], edges) for word in words]
+    boxes, label_ends = _entities(entities, parts, baseline)
+    below = baseline + 26 + (LABEL_LINE * len(label_ends) + 2 if entities else 0)
     bottom = below + LINE * (max(len(word.morphemes) + bool(word.upos) for word in words) - 1)
 
-    parts = []
+    shapes = []
     for word in words:
         if word.head is not None:
             top = floor - 6 - levels[word.id] * step if word.head else MARGIN
-            parts.append(_arc(word, centres, floor, top))
-    parts += [_entity(entity, words, centres, baseline) for entity in entities]
-    parts += [_word(word, centres[word.id], baseline, below) for word in words]
-    if any(word.agreed is False for word in words):
-        bottom += 30
-        legend, legend_width = _legend(bottom)
-        parts.append(legend)
+            shapes.append(_arc(word, centres, floor, top))
+    shapes += boxes
+    shapes += [_word(word, parts[word.id - 1], centres[word.id], baseline, below) for word in words]
+    gaps = [(parts[a.id - 1][-1].right + parts[a.id][0].left) / 2 for a, b in pairwise(words) if _run_together(a, b)]
+    shapes += [f'<g class="unspaced" color="{MUTED}">{_caret(x, baseline - 12)}</g>' for x in gaps]
+
+    legends = [_disputed_legend] * any(word.agreed is False for word in words) + [_unspaced_legend] * bool(gaps)
+    bottom += 11 * bool(legends)
+    for legend in legends:
+        bottom += LINE
+        shape, legend_width = legend(bottom)
+        shapes.append(shape)
         width = max(width, legend_width)
-    return Drawing("\n".join(parts), round(width), bottom + MARGIN)
+    return Drawing("\n".join(shapes), round(max([width, *label_ends])), bottom + MARGIN)
 
 
 def _refusal(sentence: Sentence) -> Drawing:
@@ -172,48 +198,94 @@ def _arc(word: Word, centres: list[float], floor: int, top: int) -> str:
     )
 
 
-def _entity(entity: Entity, words: Sequence[Word], centres: list[float], baseline: int) -> str:
-    """A highlight over the entity's own characters, which leaves its particle outside."""
+def _parts(word: Word, centre: float, edges: list[int]) -> list[Part]:
+    """The word, cut at the edges of entities: 서울에서 is 서울 and 에서."""
+    inner = edges[bisect_right(edges, word.start) : bisect_left(edges, word.end)]
+    parts, left = [], centre - _width(word.form, FORM_SIZE) / 2
+    for start, end in pairwise([word.start, *inner, word.end]):
+        text = word.form[start - word.start : end - word.start]
+        parts.append(Part(text, start, end, left, left := left + _width(text, FORM_SIZE)))
+    return parts
 
-    def place(word: Word, offset: int) -> float:
-        before = word.form[: max(offset - word.start, 0)]
-        return centres[word.id] - _width(word.form, FORM_SIZE) / 2 + _width(before, FORM_SIZE)
 
-    first = next((word for word in words if word.end > entity.start), words[-1])
-    last = next((word for word in words if word.end >= entity.end), words[-1])
-    left = place(first, entity.start) - 4 * (entity.start <= first.start)
-    right = max(place(last, entity.end) + 4 * (entity.end >= last.end), left)
-    colour = ENTITY_COLOURS.get(entity.label, MUTED)
-    return (
-        f'<g class="entity" color="{colour}" data-kind="entity" data-label="{_safe(entity.label)}">'
-        f'<rect x="{left:.1f}" y="{baseline - 21}" width="{right - left:.1f}" height="28" rx="5" '
-        f'fill="currentColor" fill-opacity=".15"/>'
-        f"{_text('label', entity.label, (left + right) / 2, baseline + 21, LABEL_SIZE, 'currentColor', 700)}</g>"
+def _entities(entities: Sequence[Entity], words: list[list[Part]], baseline: int) -> tuple[list[str], list[float]]:
+    """A box over each entity's own characters with its type below, and where each line of types ends.
+
+    A type that would touch the one before it goes a line lower.
+    """
+    parts = [part for word in words for part in word]
+    lefts, rights = {word[0].start for word in words}, {word[-1].end for word in words}
+    shapes: list[str] = []
+    ends: list[float] = []
+    for entity in entities:
+        first = parts[min(bisect_right(parts, entity.start, key=lambda part: part.end), len(parts) - 1)]
+        last = parts[max(bisect_left(parts, entity.end, key=lambda part: part.start) - 1, 0)]
+        left = first.left - BOX_PADDING * (first.start in lefts)
+        right = max(last.right + BOX_PADDING * (last.end in rights), left)
+        half = _width(entity.label, LABEL_SIZE) * 0.55 + 3
+        x = max((left + right) / 2, half)
+        line = next((line for line, end in enumerate(ends) if end <= x - half), len(ends))
+        ends[line : line + 1] = [x + half]
+        tint = crc32(printable(entity.label).encode()) % len(OTHER_COLOURS)
+        colour = ENTITY_COLOURS.get(entity.label, OTHER_COLOURS[tint])
+        stem = f'<path d="M{x:.1f} {baseline + 7}v{line * LABEL_LINE + 3}" stroke="currentColor" stroke-opacity=".3"/>'
+        label = _text("label", entity.label, x, baseline + 21 + line * LABEL_LINE, LABEL_SIZE, "currentColor", 700)
+        shapes.append(
+            f'<g class="entity tint-{tint}" color="{colour}" data-kind="entity" data-label="{_safe(entity.label)}">'
+            f'<rect x="{left:.1f}" y="{baseline - 21}" width="{right - left:.1f}" height="28" rx="5" '
+            f'fill="currentColor" fill-opacity=".15"/>{stem * bool(line)}{label}</g>'
+        )
+    return shapes, ends
+
+
+def _word(word: Word, form: list[Part], x: float, baseline: int, y: int) -> str:
+    written = "".join(
+        f'<text x="{(left + right) / 2:.1f}" y="{baseline}"{_held(text, right - left)}>{_safe(text)}</text>'
+        for text, _, _, left, right in form
     )
-
-
-def _word(word: Word, x: float, baseline: int, y: int) -> str:
-    parts = [_text("form", word.form, x, baseline, FORM_SIZE, INK, 500)]
+    parts = [f'<g class="form" font-size="{FORM_SIZE}" font-weight="500" fill="{INK}">{written}</g>']
     if word.upos:
         tag = _text("tag", word.upos, x, y, LABEL_SIZE, MUTED, 600)
         parts.append(f'<g data-kind="upos" data-label="{_safe(word.upos)}">{tag}</g>')
         y += LINE
-    for row, morpheme in enumerate(word.morphemes):
+    for row, (morpheme, width) in enumerate(zip(word.morphemes, _morpheme_widths(word), strict=False)):
+        held = "" if is_familiar(morpheme.form) else _held(morpheme.form, width)
         parts.append(
-            f'<text class="morpheme" x="{x:.1f}" y="{y + row * LINE}" font-size="{MORPHEME_SIZE}" fill="{INK}" '
+            f'<text class="morpheme" x="{x:.1f}" y="{y + row * LINE}"{held} font-size="{MORPHEME_SIZE}" fill="{INK}" '
             f'data-kind="morpheme" data-label="{_safe(morpheme.tag)}">{_safe(morpheme.form)} '
             f'<tspan class="tag" font-size="10" fill="{MUTED}">{_safe(morpheme.tag)}</tspan></text>'
         )
     return f'<g class="word" data-word="{word.id}">{"".join(parts)}</g>'
 
 
-def _legend(y: int) -> tuple[str, float]:
-    words = "The two parsers first disagreed"
-    return (
-        f'<g class="legend" color="{DISPUTED}" text-anchor="start">'
-        f'<path d="M{MARGIN} {y - 4}h28" stroke="currentColor" stroke-width="1.4" stroke-dasharray="4 4"/>'
-        f"{_text('label', words, MARGIN + 36, y, LABEL_SIZE, 'currentColor')}</g>"
-    ), 2 * MARGIN + 36 + _width(words, LABEL_SIZE)
+def _held(text: str, width: float) -> str:
+    """The attributes that hold text to a width: by its spacing, or by its glyphs too if they may be far off."""
+    return f' textLength="{width:.1f}"' + ' lengthAdjust="spacingAndGlyphs"' * (not is_familiar(text))
+
+
+def _run_together(word: Word, following: Word) -> bool:
+    """Whether a space is missing between them. Punctuation needs none."""
+    return word.end == following.start and word.form[-1:].isalnum() and following.form[:1].isalnum()
+
+
+def _caret(x: float, y: int) -> str:
+    """The proofreader's mark for a space to be put in."""
+    return f'<path d="M{x - 4:.1f} {y - 4}l4 8l4 -8" fill="none" stroke="currentColor" stroke-width="1.2"/>'
+
+
+def _disputed_legend(y: int) -> tuple[str, float]:
+    dashes = f'<path d="M{MARGIN} {y - 4}h28" stroke="currentColor" stroke-width="1.4" stroke-dasharray="4 4"/>'
+    return _legend(dashes, "The two parsers first disagreed", DISPUTED, y)
+
+
+def _unspaced_legend(y: int) -> tuple[str, float]:
+    return _legend(_caret(MARGIN + 14, y - 4), "The text has no space here", MUTED, y)
+
+
+def _legend(mark: str, meaning: str, colour: str, y: int) -> tuple[str, float]:
+    text = _text("label", meaning, MARGIN + 36, y, LABEL_SIZE, "currentColor")
+    shape = f'<g class="legend" color="{colour}" text-anchor="start">{mark}{text}</g>'
+    return shape, 2 * MARGIN + 36 + _width(meaning, LABEL_SIZE)
 
 
 def _text(name: str, text: str, x: float, y: int, size: int, colour: str, weight: int = 400) -> str:
@@ -235,15 +307,4 @@ def _morpheme_widths(word: Word) -> list[float]:
 
 
 def _width(text: str, size: int) -> float:
-    """An estimate, since the viewer chooses the font. Text is centred, which halves the error."""
-    return size * sum(map(_em, printable(text)))
-
-
-def _em(character: str) -> float:
-    if "가" <= character <= "힣":
-        return 0.93
-    if not character.isascii():
-        return (0, 0.62, 1.05)[max(wcwidth(character), 0)]
-    if character in " !'(),./:;I[]fijlrt|-":
-        return 0.32
-    return 0.9 if character in "%@MWmw" else 0.66 if character.isupper() else 0.57
+    return width_of(printable(text), size)

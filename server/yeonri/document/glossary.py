@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from yeonri.errors import InputError
 
-Kind = Literal["relation", "entity", "upos", "morpheme"]
+Kind = Literal["relation", "entity", "upos", "morpheme", "mood", "predicate"]
 
 
 class Explanation(NamedTuple):
@@ -14,15 +14,17 @@ class Explanation(NamedTuple):
     korean: str
     english: str
     example: str
+    """An arrow in it runs from the head to the dependent, as in a drawing."""
 
     def __str__(self) -> str:
         return f"{self.label}: {self.korean} / {self.english}" + (f" ({self.example})" if self.example else "")
 
 
 def explain(label: str, kind: Kind | None = None) -> Explanation:
-    """Look up a relation, entity type, UPOS tag or morpheme tag, in that order unless `kind` says which.
+    """Look up a relation, entity type, UPOS tag, morpheme tag, mood or field of a predicate.
 
-    `NP` is both a relation (noun phrase) and a morpheme tag (pronoun), and `X` both a relation and a UPOS tag.
+    The first kind that has the label answers, unless `kind` says which. `NP` is both a relation (noun phrase)
+    and a morpheme tag (pronoun), and `X` both a relation and a UPOS tag.
     """
     for name, entries in _glossary().items():
         if kind in (None, name) and label in entries:

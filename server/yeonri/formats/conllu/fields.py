@@ -11,3 +11,5 @@ MISC_NAMES = {c.field: c.field.title() for c in annotations("word") if c.field a
 NO_SPACE = "SpaceAfter=No"
 LENGTHS = "MorphemeLengths"
 """Given only where a morpheme holds a `+`, which makes LEMMA ambiguous: 1+1이 has `1+1+이` and `3,1`."""
+WHOLE_LEMMA = "OrigLemma"
+"""The morphemes of an auxiliary, whose LEMMA must be its stem alone. The name is the Kaist treebank's."""

@@ -4,7 +4,7 @@ import math
 import unicodedata
 from typing import Any
 
-from yeonri.formats.conllu.fields import LEMMA, LENGTHS, MISC, MISC_NAMES, UPOS, XPOS
+from yeonri.formats.conllu.fields import LEMMA, LENGTHS, MISC, MISC_NAMES, UPOS, WHOLE_LEMMA, XPOS
 from yeonri.formats.conllu.morphemes import morphemes_of
 from yeonri.formats.conllu.reading import Entry
 from yeonri.morphology.tags import SEJONG_TAGS
@@ -50,7 +50,7 @@ def _value(written: str) -> bool | float | None:
 
 def _morphemes(entry: Entry, number: int, word: dict[str, Any], misc: dict[str, str]) -> list[dict[str, Any]]:
     fields, shift = entry.words[number - 1], word["start"]
-    lemma = unicodedata.normalize("NFC", misc.get("OrigLemma", fields[LEMMA]))  # UD cuts an auxiliary's LEMMA short
+    lemma = unicodedata.normalize("NFC", misc.get(WHOLE_LEMMA, fields[LEMMA]))
     if fields[XPOS] in ("_", "") or (lemma in ("_", "") and word["form"] != "_"):
         return []
     morphemes = morphemes_of(word["form"], lemma, fields[XPOS], misc.get(LENGTHS, ""))

@@ -7,8 +7,21 @@ from bisect import bisect_right
 from collections.abc import Iterable
 
 from yeonri.document import Sentence, Word
-from yeonri.formats.conllu.fields import FORM, ID, LEMMA, LENGTHS, MISC, MISC_NAMES, NO_SPACE, PLACES, WIDTH, XPOS
+from yeonri.formats.conllu.fields import (
+    FORM,
+    ID,
+    LEMMA,
+    LENGTHS,
+    MISC,
+    MISC_NAMES,
+    NO_SPACE,
+    PLACES,
+    WHOLE_LEMMA,
+    WIDTH,
+    XPOS,
+)
 from yeonri.formats.conllu.reading import Block, locate, read_entry
+from yeonri.formats.validity import OUTER_SUBJECT, auxiliary_lemma, outer_subjects
 
 # What would break a line or command a terminal. Joiners and variation selectors stay: emoji need them.
 _unsafe = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -25,10 +38,11 @@ def render(sentence: Sentence, sentence_id: str | None = None, comments: Iterabl
     text, forms, starts = _spell(sentence)
     lines = [*comments, f"# sent_id = {sentence.start if sentence_id is None else sentence_id}", f"# text = {text}"]
     lines += _entity_comment(sentence, starts) + _decoder_comments(sentence)
+    outer = outer_subjects(words)
     for word, form, start, following in zip(words, forms, starts, [*starts[1:], None], strict=True):
         fields = ["_"] * WIDTH
         fields[ID], fields[FORM] = str(word.id), form
-        _annotate(fields, word, [NO_SPACE] if start + len(form) == following else [])
+        _annotate(fields, word, [NO_SPACE] * (start + len(form) == following) + [OUTER_SUBJECT] * (word.id in outer))
         lines.append("\t".join(fields))
     return _join(lines)
 
@@ -39,11 +53,12 @@ def render_into(block: Block, sentence: Sentence, sentence_id: str) -> str:
     if not words:
         return ""
     entry, parsed = read_entry(block), words[0].head is not None
-    stale = [*MISC_NAMES.values()] * parsed + [LENGTHS, "OrigLemma"] * bool(words[0].morphemes)
+    stale = [*MISC_NAMES.values(), "Subject"] * parsed + [LENGTHS, WHOLE_LEMMA] * bool(words[0].morphemes)
     rows = [[field.strip() or "_" for field in fields[:WIDTH]] for fields in block.rows]
+    outer = outer_subjects(words)
     for word, row in zip(words, entry.rows, strict=True):
         kept = [item for item in rows[row][MISC].split("|") if item.partition("=")[0].strip() not in ("_", *stale)]
-        _annotate(rows[row], word, kept)
+        _annotate(rows[row], word, kept + [OUTER_SUBJECT] * (word.id in outer))
 
     replaced = ["entities"] * bool(sentence._columns.entity_counts) + ["rounds", "converged"] * parsed
     comments = [line.rstrip() for line in block.comments if line[1:].partition("=")[0].strip() not in replaced]
@@ -78,6 +93,9 @@ def _annotate(fields: list[str], word: Word, misc: list[str]) -> None:
         fields[XPOS] = "+".join([morpheme.tag for morpheme in morphemes])
         if 1 < len(morphemes) <= fields[LEMMA].count("+"):
             misc.append(f"{LENGTHS}={','.join(str(len(morpheme.form)) for morpheme in morphemes)}")
+        if (stem := auxiliary_lemma(word)) and stem != fields[LEMMA] and "|" not in fields[LEMMA]:
+            misc.append(f"{WHOLE_LEMMA}={fields[LEMMA]}")
+            fields[LEMMA] = stem
     fields[MISC] = "|".join(misc) or "_"
 
 

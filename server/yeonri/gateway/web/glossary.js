@@ -1,7 +1,14 @@
 // What labels mean: a list under the results, and a tip on anything that has data-kind and data-label.
 import { byId, make } from "./dom.js";
 
-const KINDS = { relation: "Relations", entity: "Entities", upos: "Parts of speech", morpheme: "Morphemes" };
+const KINDS = {
+  relation: "Relations",
+  entity: "Entities",
+  mood: "Moods",
+  predicate: "Predicates",
+  upos: "Parts of speech",
+  morpheme: "Morphemes",
+};
 const file = await (await fetch("static/glossary.json")).json();
 const glossary = Object.entries(file).flatMap(([kind, entries]) =>
   Object.entries(entries).map(([label, [korean, english, example]]) => ({ kind, label, korean, english, example })),
@@ -17,7 +24,9 @@ const meaning = ({ korean, english, example }) => [
 /** List the labels that these sentences use. */
 export function listLabels(sentences) {
   const words = sentences.flatMap((sentence) => sentence.words);
+  const predicates = sentences.flatMap((sentence) => sentence.predicates ?? []);
   inResults = new Set([
+    ...predicates.flatMap(({ mood }) => [`mood ${mood}`, "predicate asserted", "predicate negated"]),
     ...words.flatMap((word) => [`relation ${word.deprel}`, `upos ${word.upos}`]),
     ...words.flatMap((word) => (word.morphemes ?? []).map(({ tag }) => `morpheme ${tag}`)),
     ...sentences.flatMap((sentence) => sentence.entities.map(({ label }) => `entity ${label}`)),
@@ -25,10 +34,13 @@ export function listLabels(sentences) {
   showList();
 }
 
+/** Without what people type in several ways: 주격조사 is 주격 조사, and "np sbj" is NP_SBJ. */
+const plain = (text) => text.normalize("NFKC").toLowerCase().replace(/[\s_-]/g, "");
+
 function showList() {
-  const query = byId("search").value.trim().toLowerCase();
+  const query = plain(byId("search").value);
   const wanted = glossary.filter(({ kind, label, korean, english }) =>
-    query ? `${label} ${korean} ${english}`.toLowerCase().includes(query) : inResults.has(`${kind} ${label}`),
+    query ? [label, korean, english].some((text) => plain(text).includes(query)) : inResults.has(`${kind} ${label}`),
   );
   const groups = Object.entries(KINDS).map(([kind, title]) => {
     const rows = wanted
@@ -47,7 +59,7 @@ function showTip({ target }) {
   if (!anchor) return;
   const { kind, label, note } = anchor.dataset;
   const entry = glossary.find((each) => each.kind === kind && each.label === label);
-  const lines = entry ? meaning(entry) : [make("span", {}, "A label of this model's own")];
+  const lines = entry ? meaning(entry) : [make("span", {}, "A label from this server's own model or user dictionary")];
   tip.replaceChildren(make("div", {}, make("strong", {}, label), lines, note && make("span", { class: "note" }, note)));
   const box = anchor.getBoundingClientRect();
   const centred = box.left + box.width / 2 - tip.offsetWidth / 2;
