@@ -4,17 +4,20 @@ import gzip
 import json
 import pickle
 import unicodedata
+from functools import partial
 
-import pyarrow
+import pyarrow.parquet
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import yeonri
 from support.handmade import of_heads, refused, sentence, trees
 from support.texts import texts
 from support.toys import KAIST
 from yeonri import InputError
 from yeonri.formats import conllu, jsonl, svg, terminal
+from yeonri.formats.arrow import parse_table
 from yeonri.formats.conllu.morphemes import morphemes_of
 from yeonri.formats.corpora import read_corpus
 from yeonri.formats.saved import read
@@ -243,3 +246,35 @@ def test_corrected_json_is_a_corpus_too(save):
     (from_json,) = read_corpus(save(jsonl.line(HANDMADE), "saved.jsonl"))
     assert from_json[2:] == next(read_corpus(save(BLOCK)))[2:]
     assert next(read_corpus(save(jsonl.line(of_heads([2, 0])), "saved.jsonl"))).entities is None
+
+
+@pytest.mark.parametrize("rows", ["documents", "sentences"])
+@pytest.mark.parametrize("options", [{}, {"scheme": "ud", "morphemes": False}, {"trees": False, "entities": False}])
+def test_parquet_gives_back_equal_sentences(parser, tmp_path, rows, options):
+    bodies = [TEXT, None, " ", "가" * 5000, "비가 온다."]
+    table = pyarrow.table({"id": list("abcde"), "body": bodies})
+    parsed = parse_table(partial(parser.parse_many, split="lines", **options), table, "body", rows=rows)
+    pyarrow.parquet.write_table(parsed, tmp_path / "saved.parquet")
+    back = list(yeonri.read(tmp_path / "saved.parquet"))
+    assert back == [each for body in bodies for each in parser.parse(body or "", split="lines", **options)]
+    assert back[-1].fields["id"] == "e"
+
+
+def test_parquet_of_other_rows_says_what_to_save(parser, tmp_path):
+    words = parse_table(parser.parse_many, pyarrow.table({"text": ["비가 온다."]}), "text", rows="words")
+    pyarrow.parquet.write_table(words, tmp_path / "words.parquet")
+    with pytest.raises(InputError, match="saved as sentences or documents"):
+        list(read(tmp_path / "words.parquet"))
+
+
+def test_spacy_matches_on_a_corrected_sentence(save):
+    spacy = pytest.importorskip("spacy")
+    from yeonri.spacy_pipeline import to_doc
+
+    moved = json.dumps(sentence("민수가 3 NP_SBJ; 책을 3 NP_AJT; ~샀다 0 VP", start=50).to_dict())
+    (back,) = read(save(moved.replace("NP_AJT", "NP_OBJ"), "saved.jsonl"))
+    doc = to_doc(back, spacy.vocab.Vocab())
+    matcher = spacy.matcher.DependencyMatcher(doc.vocab)
+    thing = {"LEFT_ID": "verb", "REL_OP": ">", "RIGHT_ID": "thing", "RIGHT_ATTRS": {"DEP": "NP_OBJ"}}
+    matcher.add("object", [[{"RIGHT_ID": "verb", "RIGHT_ATTRS": {}}, thing]])
+    assert [[doc[at].text for at in match] for _, match in matcher(doc)] == [["샀다", "책을"]]

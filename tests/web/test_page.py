@@ -146,9 +146,9 @@ def test_too_long_a_text_is_refused_before_it_is_sent(page, expect):
     before, sent = texts(page, ".form"), []
     page.on("request", lambda request: request.post_data and sent.append(request))
     enter(page, "비가 온다😀 " * 3000)
-    expect(page.locator("#error")).to_contain_text("fewer than 20,000 characters, and the text has 21,000")
+    expect(page.locator("#error")).to_contain_text("up to 20,000 characters, and the text has 21,000")
     assert (sent, texts(page, ".form")) == ([], before)
-    enter(page, "😀" * 19_999)
+    enter(page, "😀" * 20_000)
     expect(page.locator("#error")).to_be_hidden()
 
 

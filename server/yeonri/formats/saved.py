@@ -120,7 +120,7 @@ def _parquet(path: Path) -> Iterator[Waiting]:
     except ModuleNotFoundError:
         raise InputError(f'{path} needs the tables extra: pip install ".[tables]"') from None
     try:
-        with pyarrow.parquet.ParquetFile(path) as file:
+        with pyarrow.parquet.ParquetFile(path, page_checksum_verification=True) as file:
             scheme = (file.schema_arrow.metadata or {}).get(b"yeonri.scheme", b"").decode()
             rows = chain.from_iterable(batch.to_pylist() for batch in file.iter_batches(PARQUET_ROWS))
             yield from (partial(_from_row, path, number, row, scheme) for number, row in enumerate(rows, 1))

@@ -19,7 +19,7 @@ const examples = [...document.querySelectorAll("[data-example]")];
 let typed = ""; // the last text that was not an example
 
 /** What the form asks for now. */
-export const wanted = () => ({ ...Object.fromEntries(new FormData(byId("composer"))), text: box.value });
+export const wanted = () => ({ ...Object.fromEntries(new FormData(byId("composer"))), text: box.value.toWellFormed() });
 
 /** Show the switches that this server has. One that is already right is left alone, and so keeps the focus. */
 export function offer({ schemes, decoders, spacings }) {

@@ -74,9 +74,9 @@ async function fetchResults(signal) {
   const request = wanted();
   if (!request.text.trim()) return null;
   const [length, limit] = [[...request.text].length, model.limits.drawing_characters];
-  if (length >= limit) {
+  if (length > limit) {
     throw new Error(
-      `This page takes fewer than ${count(limit, "character")}, and the text has ${length.toLocaleString("en")}. ` +
+      `This page takes up to ${count(limit, "character")}, and the text has ${length.toLocaleString("en")}. ` +
         "Shorten it, or save it as a file for the command “yeonri parse”, which has no such limit.",
     );
   }
