@@ -94,10 +94,10 @@ def test_json_lines_give_back_equal_sentences(parser, save, off, suffix):
 
 def test_documents_and_blank_rows(parser, save):
     document = parser.parse(TEXT)
-    rows = [{"id": 1, **document.to_dict()}, {"text": None, "sentences": None}, {"text": " ", "words": []}]
+    rows = [{"words": 1, **document.to_dict()}, {"text": None, "sentences": None}, {"text": " ", "words": []}]
     back = list(read(save("\n".join(map(json.dumps, rows)), "saved.jsonl")))
     assert back == list(document)
-    assert back[-1].fields == {"id": 1, "text": TEXT}
+    assert back[-1].fields == {"words": 1, "text": TEXT}
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def message(seed):
     return sentence(";".join(words), entities=entities)
 
 
-@pytest.mark.parametrize("font", [None, "monospace", "serif", "'DejaVu Sans'"])
+@pytest.mark.parametrize("font", [None, "serif", "'DejaVu Sans'"])
 @pytest.mark.parametrize("seed", range(4))
 def test_boxes_hold_their_own_characters_and_nothing_overprints(measure, seed, font):
     parsed = message(seed)

@@ -222,7 +222,7 @@ def _entities(entities: Sequence[Entity], words: list[list[Part]], baseline: int
         last = parts[max(bisect_left(parts, entity.end, key=lambda part: part.start) - 1, 0)]
         left = first.left - BOX_PADDING * (first.start in lefts)
         right = max(last.right + BOX_PADDING * (last.end in rights), left)
-        half = _width(entity.label, LABEL_SIZE) * 0.55 + 3
+        half = _width(entity.label, LABEL_SIZE) * 0.6 + 2
         x = max((left + right) / 2, half)
         line = next((line for line, end in enumerate(ends) if end <= x - half), len(ends))
         ends[line : line + 1] = [x + half]

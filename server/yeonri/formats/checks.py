@@ -1,14 +1,14 @@
 """What every reader of labelled text checks, and how it reports a fault."""
 
-import gzip
 import io
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TextIO
+from typing import TextIO
 
 from yeonri.errors import InputError
+from yeonri.formats.compression import decompressed
+from yeonri.formats.names import kind_of
 
 EntitySpan = tuple[int, int, str]
 
@@ -25,24 +25,16 @@ class Broken(InputError):
 
 @contextmanager
 def opened(path: Path) -> Iterator[TextIO]:
-    """A corpus as text, unpacked if it is `.gz` or `.zst`. A fault while reading it names the file and line."""
+    """A corpus as text, unpacked if its name says so. A fault while reading it names the file and line."""
     try:
-        with io.TextIOWrapper(_unpacked(path), encoding="utf-8-sig") as file:
-            yield file
+        with path.open("rb") as file, decompressed(file, compression := kind_of(path.name).compression) as unpacked:
+            yield io.TextIOWrapper(io.BufferedReader(unpacked) if compression else file, encoding="utf-8-sig")
     except Broken as error:
         raise InputError(f"{path}:{error}") from None
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 ({error.reason}): save it as UTF-8") from None
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, InputError) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
-
-
-def _unpacked(path: Path) -> IO[bytes]:
-    if path.suffix.lower() == ".zst":
-        import pyarrow
-
-        return pyarrow.input_stream(path, "zstd")
-    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
 
 
 def check_tree(heads: Sequence[object], relations: Sequence[object], broken: Callable[[int, str], Broken]) -> None:

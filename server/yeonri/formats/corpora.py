@@ -12,6 +12,7 @@ from yeonri.errors import InputError
 from yeonri.formats import saved
 from yeonri.formats.checks import Broken, EntitySpan, opened
 from yeonri.formats.conllu import FORM, UPOS, Entry, read_blocks, read_entry
+from yeonri.formats.names import kind_of
 
 __all__ = ["Broken", "EntitySpan", "Example", "opened", "read_corpus"]
 
@@ -33,17 +34,14 @@ class Example(NamedTuple):
 
 
 def read_corpus(path: Path) -> Iterator[Example]:
-    """Stream a corpus, whose format its first row shows."""
-    if path.suffix.lower() == ".parquet":
+    """Stream a corpus, whose format its first row shows unless its name says JSON Lines or Parquet."""
+    if kind_of(path.name).format in ("jsonl", "json", "parquet"):
         yield from _read_saved(path)
         return
     with opened(path) as file:
         head = []
         for line in file:
             head.append(line)
-            if line.startswith("{") and "\t" not in line:
-                yield from _read_saved(path)
-                return
             if line.strip() and not _is_comment(line):
                 yield from _reader(line, len(head))(chain(head, file))
                 return

@@ -13,13 +13,14 @@ from yeonri.columns import Columns
 from yeonri.document import Sentence
 from yeonri.errors import InputError
 from yeonri.formats import conllu
+from yeonri.formats.arrow import require
 from yeonri.formats.checks import Broken, opened
 from yeonri.formats.conllu.records import record_of
 from yeonri.formats.jsonl import KEYS
+from yeonri.formats.names import kind_of
 from yeonri.formats.restoring import columns_of
 
-SUFFIXES = {".conllu", ".jsonl", ".ndjson", ".parquet"}
-"""Of the files that are read in a folder, before any `.gz` or `.zst`."""
+FORMATS = ("conllu", "jsonl", "parquet")
 PARQUET_ROWS = 256
 _RESULT_COMMENTS = ("text", "entities", "rounds", "converged")
 
@@ -67,7 +68,7 @@ def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     visible = (file for file in path.rglob("*") if not any(part[0] == "." for part in file.relative_to(path).parts))
-    files = sorted(file for file in visible if file.is_file() and SUFFIXES & {*map(str.lower, file.suffixes[-2:])})
+    files = sorted(file for file in visible if file.is_file() and kind_of(file.name).format in FORMATS)
     if not files:
         raise InputError(f"{path} holds no CoNLL-U, JSON Lines or Parquet file")
     return files
@@ -75,7 +76,9 @@ def _files(path: Path) -> list[Path]:
 
 def _sentences(path: Path) -> Iterator[SavedSentence | InputError]:
     try:
-        for waiting in _parquet(path) if path.suffix.lower() == ".parquet" else _text(path):
+        if (named := kind_of(path.name).format) not in (*FORMATS, "text", "json", "tsv", None):
+            raise InputError(f"{path} cannot be read back: save results as CoNLL-U, JSON Lines or Parquet")
+        for waiting in _parquet(path) if named == "parquet" else _text(path):
             try:
                 yield from waiting()
             except Broken as error:
@@ -115,10 +118,9 @@ def _from_json(path: Path, line: int, text: str) -> list[SavedSentence]:
 
 
 def _parquet(path: Path) -> Iterator[Waiting]:
-    try:
-        import pyarrow.parquet
-    except ModuleNotFoundError:
-        raise InputError(f'{path} needs the tables extra: pip install ".[tables]"') from None
+    require("pyarrow")
+    import pyarrow.parquet
+
     try:
         with pyarrow.parquet.ParquetFile(path, page_checksum_verification=True) as file:
             scheme = (file.schema_arrow.metadata or {}).get(b"yeonri.scheme", b"").decode()
@@ -132,7 +134,7 @@ def _from_row(path: Path, line: int, row: Any, scheme: str | None = None) -> lis
     """A row is a sentence, or a document with its `sentences`. A blank text has none."""
     if not isinstance(row, dict) or not ("words" in row or "sentences" in row):
         raise Broken(line, 'expected "words" or "sentences": only results saved as sentences or documents can be read')
-    nested = "words" not in row
+    nested = "sentences" in row and not {"words", "start", "end"} <= row.keys()  # either may be a column of the input
     records = (row["sentences"] or []) if nested else [row]
     if not isinstance(records, list) or set(map(type, records)) - {dict}:
         raise Broken(line, '"sentences" must be a list of objects')
