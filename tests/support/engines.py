@@ -23,6 +23,7 @@ def run_isolated(*arguments, timeout=550):
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
             "RAY_worker_register_timeout_seconds": "300",
+            "RAY_worker_niceness": "0",  # or any other busy program starves the workers
             "RAY_TMPDIR": folder,
             "PYSPARK_PYTHON": sys.executable,
             "SPARK_LOCAL_IP": "127.0.0.1",
