@@ -55,6 +55,7 @@ _pair = {
     opener: re.compile(f"[{re.escape(opener + closer + _LOOKALIKES.get(opener, ''))}{_BREAKS}]")
     for opener, closer in _PAIRS.items()
 }
+_bracket = re.compile(r"[(\[]")
 _break = re.compile(f"[{_BREAKS}]")
 # What a full stop takes with it: closing marks and markup, footnotes, laughter or emoji, and an aside that is glued to
 # it or ends the line. As in 온다.”[주 1] ㅋㅋ and 맛있다. (내돈내산)
@@ -147,8 +148,13 @@ class Scanner:
         return _clean(self._text[at : self._line_end(at, WORD_REACH)])
 
     def _past_tail(self, at: int) -> int:
-        tail = _tail.match(self._text, at, self._line_end(at, WORD_REACH))
-        return tail.end() if tail else at
+        ahead = self._text[at : self._line_end(at, WORD_REACH)]
+        length = tail.end() if (tail := _tail.match(ahead)) else 0
+        if _bracket.search(ahead) and not is_normal(ahead):  # a footnote or an aside may be in decomposed Hangul
+            clean = normalise(ahead)
+            if (tail := _tail.match(clean.text)) and tail.end():
+                length = max(length, clean.ends[tail.end() - 1])
+        return at + length
 
     def _closing(self, at: int) -> int | None:
         """Just past the mark that closes the one at `at`, if it opens something that is closed in this paragraph."""

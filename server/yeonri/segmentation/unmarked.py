@@ -15,7 +15,8 @@ _hint = re.compile(
 )
 # A word, what trails it, and the space before the next: 좋아요 (강추) ㅎㅎ 또.
 _word_end = re.compile(
-    rf"(?<![가-힣])(?P<word>[가-힣]++)(?:(?: |(?<=요)|(?<=니다)){ASIDE}(?![가-힣]))?+(?:(?P<trail>(?: ?(?:{DECORATION}|\.\.+|…|(?<=요););*+)++) ?| )"
+    rf"(?<![가-힣])(?P<word>[가-힣]++)(?:(?: |(?<=요)|(?<=니다)){ASIDE}(?![가-힣]))?+"
+    rf"(?:(?P<trail>(?: ?(?:{DECORATION}|\.\.+|…|(?<=요););*+)++) ?| )"
     rf"(?!{EMOTICON})(?=[^ .,:;?!)\]{FLOURISH}])"
 )
 _laughter = re.compile(r"[ㅋㅎㅠㅜ]{2}|\^_*\^|[:;]-?[()DP]")  # ㅋㅋ, ^^, :)
