@@ -90,25 +90,38 @@ def _mixed(keys: Array) -> Array:
 def finished(shards: Sequence[Sentences]) -> Iterator[Ragged]:
     """The shards, with the marks that take the whole text to settle.
 
-    힘입어 and 못하다 look like two words by their tags, but prose mostly joins them, so they prove nothing. A sentence
-    that still has a proof without a space was typed carelessly, and its other gaps teach nothing about spaces.
+    힘입어 looks like two words by its tags, but careful prose nearly always joins it, so it proves nothing. 좀더 is joined
+    there often enough to be tolerated, though only there. A sentence with any other proof that lacks its space was
+    typed carelessly, and its other gaps teach nothing about spaces.
     """
-    joining, words, analyses = np.zeros((3, BUCKETS), np.int32)
+    joined, apart, words, analyses = np.zeros((4, BUCKETS), np.int32)
     for shard in shards:
         marks = shard.table[:, MARKS]
-        prose = (marks & (PROOF | CASUAL)) == PROOF
-        np.add.at(joining, shard.junctions[prose], np.where(marks[prose] & SPACED, -1, 1).astype(np.int32))
-        starts = (marks & SPACED) > 0
+        proofs, starts = ((marks & PROOF) > 0) & _in_careful_prose(shard), (marks & SPACED) > 0
+        np.add.at(joined, shard.junctions[proofs & ~starts], np.int32(1))
+        np.add.at(apart, shard.junctions[proofs & starts], np.int32(1))
         np.add.at(words, shard.words[starts], np.int32(1))
         np.add.at(analyses, shard.analyses[starts], np.int32(1))
     for shard in shards:
-        marks = shard.table[:, MARKS]
-        marks[joining[shard.junctions] > 1] &= ~PROOF
-        careless = np.logical_or.reduceat((marks & (PROOF | SPACED)) == PROOF, shard.offsets[:-1])
-        marks[~careless.repeat(np.diff(shard.offsets))] &= ~DOUBTFUL
+        marks, often, otherwise = shard.table[:, MARKS], joined[shard.junctions], apart[shard.junctions]
+        tolerated = (often > 2) & (12 * often > otherwise) & _in_careful_prose(shard)
+        marks[(often > 2) & (often > 2 * otherwise)] &= ~PROOF
+        marks[_per_sentence(shard, ((marks & (PROOF | SPACED)) == PROOF) & ~tolerated) == 0] &= ~DOUBTFUL
         times = analyses[shard.analyses]
         marks[(times >= 4) & (times < 0.35 * words[shard.words])] |= TELLING
         yield Ragged({"words": shard.table}, {"words": shard.offsets})
+
+
+def _per_sentence(shard: Sentences, marked: Array) -> Array:
+    """For each row, how many rows of its sentence are marked."""
+    return np.add.reduceat(marked, shard.offsets[:-1], dtype=np.int32).repeat(np.diff(shard.offsets))
+
+
+def _in_careful_prose(shard: Sentences) -> Array:
+    """Whether each row's sentence is long, ends as prose does, and lacks at most one space that its tags call for."""
+    marks = shard.table[:, MARKS]
+    words, slips = (_per_sentence(shard, marked) for marked in (marks & SPACED, (marks & (PROOF | SPACED)) == PROOF))
+    return ((marks & CASUAL) == 0) & (words >= 9) & (slips <= 1)
 
 
 class RetypedBatches(Batches):
@@ -132,7 +145,7 @@ class RetypedBatches(Batches):
 
     def __getitem__(self, sentences: Array) -> dict[str, Tensor]:
         batch = self._stores[0].take(sentences)
-        table, spaced, offsets = _retyped(batch, np.random.default_rng(sentences))
+        table, spaced, offsets = retyped(batch, np.random.default_rng(sentences))
         if (size := len(table) // 128 * 128) > 0:  # each new shape costs time
             table, spaced, offsets = table[:size], spaced[:size], np.append(offsets[offsets < size], size)
         numbers, marks, settings = np.ascontiguousarray(table[:, NUMBER], np.int32), table[:, MARKS], self._settings
@@ -152,7 +165,7 @@ class RetypedBatches(Batches):
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
-def _retyped(batch: Ragged, random: np.random.Generator) -> tuple[Array, Array, Array]:
+def retyped(batch: Ragged, random: np.random.Generator) -> tuple[Array, Array, Array]:
     """The rows that are left, whether each still follows a space, and the offsets of the texts that they make."""
     table, offsets, lengths = batch.tables["words"], batch.offsets["words"], batch.counts("words")
     marks, sentence = table[:, MARKS], np.arange(len(batch)).repeat(lengths)
@@ -161,17 +174,18 @@ def _retyped(batch: Ragged, random: np.random.Generator) -> tuple[Array, Array, 
         return (marks & mark) > 0
 
     casual = has(CASUAL)[offsets[:-1]]
-    terse = random.random(len(batch)) < np.where(casual, 0.2, 0.05)
+    terse = random.random(len(batch)) < np.where(casual, 0.3, 0.06)
     unstopped = random.random(len(batch)) < np.where(casual, 0.5, 0.15)
     kept = ~(has(ADDED) | (has(STOP) & unstopped[sentence]))
-    kept &= ~(has(PARTICLE) & terse[sentence] & (random.random(len(table)) < 0.7))
+    dropped = has(PARTICLE) & terse[sentence] & (random.random(len(table)) < 0.7)
+    kept &= ~dropped
     # Talk runs on to more talk, mostly with no mark between.
     order = np.argsort(casual[sentence], kind="stable")
     opens = np.zeros(len(table), np.bool_)
     opens[offsets[:-1]] = random.random(len(batch)) > np.where(casual, 0.35, 0.04)
     loss = random.choice([0, 0.15, 0.35, 0.6, 1], len(batch), p=[0.68, 0.06, 0.1, 0.06, 0.1])
-    loss[terse] = np.maximum(loss[terse], 0.4 * (random.random(terse.sum()) < 0.5))
-    spaced = opens | (has(SPACED) & (random.random(len(table)) >= loss[sentence]))
+    loss = np.maximum(loss[sentence], 0.6 * np.roll(dropped, 1))
+    spaced = opens | (has(SPACED) & (random.random(len(table)) >= loss))
     rows = order[kept[order]]
 
     # Queries: the nouns with which a word starts, alone or with those of the words before it.
