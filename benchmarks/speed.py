@@ -3,27 +3,32 @@
     python benchmarks/speed.py DATA --spacy-python PYTHON
 
 DATA holds klue-ner-dev.tsv, for news and chat; wikipedia.txt, with a blank line between articles; and sentences.txt,
-with 100,000 sentences, one a line. No process sees a sentence twice. Everything, servers and clients included, is
+with 50,000 sentences, one a line. No process sees a sentence twice. Everything, servers and clients included, is
 pinned to one core, except in the table for two. It needs Linux and the extras `dev` and `triton`.
 """
 
 import argparse
+import json
 import os
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))  # the tests' helpers start the servers
 
 import speed_interfaces as interfaces
-from speed_stages import stages
+from speed_stages import STAGES, stages
 from speed_workloads import Workload, workloads
+from tables import publish
 
 CORES = sorted(os.sched_getaffinity(0))
-TABLES = ("headline", "interfaces", "stages", "cores", "start")
+TABLES = ("interfaces", "stages", "cores", "start")
+SPACY_SENTENCES = 5_000
+"""spaCy gets an even sample of a larger workload."""
 
 
 def rate(interface: AbstractContextManager[interfaces.Call], workload: Workload) -> float:
@@ -36,19 +41,13 @@ def rate(interface: AbstractContextManager[interfaces.Call], workload: Workload)
         return workload.sentences / (time.perf_counter() - started)
 
 
-def table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n|{' --- |' * len(columns)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
-
-
 def main() -> None:
     command = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     command.add_argument("data", type=Path)
     command.add_argument("--spacy-python", default=sys.executable, help="a Python that has ko_core_news_lg")
     command.add_argument("--table", action="append", choices=TABLES, help="all by default")
     command.add_argument("--only", default="", help="time just the workloads whose name holds this")
-    command.add_argument("--bulk", type=int, default=100_000, help="sentences in the largest workload")
+    command.add_argument("--bulk", type=int, default=50_000, help="sentences in the largest workload")
     settings = command.parse_args()
     everything = workloads(settings.data, settings.bulk)
     chosen = [workload for workload in everything.values() if settings.only in workload.name]
@@ -60,7 +59,11 @@ def main() -> None:
 
     def spacy(workload: Workload) -> float:
         if workload.text not in spacy_rates:
-            spacy_rates[workload.text] = rate(interfaces.spacy(settings.spacy_python, workload), workload)
+            sample = workload
+            if workload.sentences == len(workload.calls[0]) > SPACY_SENTENCES:
+                texts = workload.calls[0][:: workload.sentences // SPACY_SENTENCES]
+                sample = replace(workload, calls=[texts], sentences=len(texts))
+            spacy_rates[workload.text] = rate(interfaces.spacy(settings.spacy_python, sample), sample)
         return spacy_rates[workload.text]
 
     def row(workload: Workload, columns: Iterable[interfaces.Interface]) -> list[str]:
@@ -70,33 +73,34 @@ def main() -> None:
             *(beside_spacy(workload, rate(c(workload), workload)) for c in columns),
         ]
 
-    if "headline" in wanted:
-        bulk = everything["bulk"]
-        seconds, megabytes = interfaces.command_on_file(bulk)
-        result = [f"{spacy(bulk):,.0f}", beside_spacy(bulk, bulk.sentences / seconds), f"{megabytes:.0f} MB"]
-        title = "`yeonri parse --split lines --no-morphemes --threads 1 --format jsonl FILE`, start-up excluded"
-        table(title, ["spaCy", "Yeonri", "Peak memory"], [result])
     if "interfaces" in wanted:
         rows = (row(workload, interfaces.ALL.values()) for workload in chosen)
-        table("Sentences a second on one core", ["Workload", "spaCy", *interfaces.ALL], rows)
+        publish("interfaces", ["Workload", "spaCy", *interfaces.ALL], rows)
     if "stages" in wanted:
-        spent = {workload.name: stages(workload) for workload in chosen}
-        names = list(next(iter(spent.values())))
-        table(
-            "Microseconds a sentence",
-            ["Workload", *names],
-            ([n, *(f"{t:,.0f}" for t in own.values())] for n, own in spent.items()),
-        )
+        rows = ([workload.name, *(f"{spent:,.0f}" for spent in stages(workload).values())] for workload in chosen)
+        publish("stages", ["Workload", *STAGES], rows)
     if "cores" in wanted and len(CORES) > 1:
         columns = ("Library", "Command line", "gRPC stream")
         rows = (
             [everything[key].name, *(two_cores(interfaces.ALL[name], everything[key]) for name in columns)]
-            for key in ("bulk", "documents")
+            for key in ("articles", "articles fast", "articles kiwi")
         )
-        table("Sentences a second on two cores, and against one", ["Workload", *columns], rows)
+        publish("cores", ["Workload", *columns], rows)
     if "start" in wanted:
-        starts = interfaces.starts(settings.spacy_python)
-        table("Start to first result", list(starts), [[median_seconds(start) for start in starts.values()]])
+        header = ["Program", "Start to first result", "Memory then", "Peak memory on the news"]
+        publish("start", header, starts(settings.spacy_python, everything))
+
+
+def starts(spacy_python: str, everything: dict[str, Workload]) -> Iterator[list[str]]:
+    def medians(command: list[str], line: str) -> list[str]:
+        seconds, megabytes = zip(*(interfaces.start(command, line) for _ in range(5)), strict=True)
+        return [f"{statistics.median(seconds):.2f} s", f"{statistics.median(megabytes):.0f} MB"]
+
+    text = "비가 와서 우산을 챙겼다."
+    yield ["spaCy", *medians([spacy_python, "-c", interfaces.SPACY, "1"], json.dumps([text])), ""]
+    for key, flags in (("news", " --no-morphemes"), ("news fast", " --analyser fast"), ("news kiwi", "")):
+        command, peak = interfaces.parse_command(everything[key]), interfaces.peak_on_file(everything[key])
+        yield [f"`yeonri parse{flags}`", *medians(command, text), f"{peak:.0f} MB"]
 
 
 def two_cores(interface: interfaces.Interface, workload: Workload) -> str:
@@ -105,10 +109,6 @@ def two_cores(interface: interfaces.Interface, workload: Workload) -> str:
     two = rate(interface(workload), workload)
     os.sched_setaffinity(0, CORES[:1])
     return f"{two:,.0f} ({two / one:.2f}x)"
-
-
-def median_seconds(run: Callable[[], float]) -> str:
-    return f"{statistics.median(run() for _ in range(5)):.2f} s"
 
 
 if __name__ == "__main__":

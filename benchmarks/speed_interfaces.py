@@ -14,7 +14,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import asdict
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from queue import SimpleQueue
@@ -58,10 +57,11 @@ def _requests(texts: list[str]) -> Iterator[list[str]]:
             first, size = stop, 0
 
 
-def _parse_command(workload: Workload) -> list[str]:
+def parse_command(workload: Workload) -> list[str]:
     options = workload.options
     flags = [f"--split={options.split}", f"--scheme={options.scheme}", f"--threads={_cores()}", "--format=jsonl"]
-    return [sys.executable, "-m", "yeonri", "parse", *flags, "--morphemes" if options.morphemes else "--no-morphemes"]
+    flags.append(f"--analyser={workload.analyser}" if options.morphemes else "--no-morphemes")
+    return [sys.executable, "-m", "yeonri", "parse", *flags]
 
 
 @contextmanager
@@ -92,16 +92,14 @@ def spacy(python: str, workload: Workload) -> Iterator[Call]:
 
 @contextmanager
 def library(workload: Workload) -> Iterator[Call]:
-    parser = yeonri.load(threads=_cores(), **asdict(workload.options))
-    if workload.options.split == "auto":
-        parser.parse("네", morphemes=True)  # the splitter may want Kiwi, whose loading is start-up
+    parser = yeonri.load(threads=_cores(), analyser=workload.analyser, **asdict(workload.options))
     yield lambda texts: _read([parser.parse(texts[0])] if len(texts) == 1 else parser.parse_many(texts))
 
 
 @contextmanager
 def command_line(workload: Workload) -> Iterator[Call]:
     """One long-lived `yeonri parse` on pipes. A call ends when its last sentence has been written."""
-    with _pipes(_parse_command(workload)) as (requests, replies):
+    with _pipes(parse_command(workload)) as (requests, replies):
         sent = 0
 
         def call(texts: list[str]) -> None:
@@ -123,8 +121,8 @@ def command_line(workload: Workload) -> Iterator[Call]:
 
 @contextmanager
 def _gateway(workload: Workload, *arguments: str) -> Iterator[Gateway]:
-    needs_kiwi = workload.options.morphemes or workload.options.split == "auto"
-    with Gateway("--workers", _cores(), *arguments, morphemes=needs_kiwi) as gateway:
+    flags = ("--workers", _cores(), "--analyser", workload.analyser, *arguments)
+    with Gateway(*flags, morphemes=workload.options.morphemes) as gateway:
         yield gateway
 
 
@@ -189,45 +187,27 @@ ALL: dict[str, Interface] = {
 }
 
 
-def _run(command: list[str], text: str) -> tuple[float, float]:
-    """The seconds and peak megabytes of a command that reads this text from a file."""
+def start(command: list[str], line: str) -> tuple[float, float]:
+    """The seconds from a program's launch to its answer for one line, and its peak megabytes by then."""
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=ONE_THREAD) as process:
+        assert process.stdin and process.stdout
+        _send(process.stdin, line + "\n")
+        if not process.stdout.readline():
+            raise RuntimeError(f"{command[:4]} gave no answer")
+        return time.perf_counter() - started, _peak_megabytes(f"/proc/{process.pid}/status")
+
+
+def _peak_megabytes(status: str | Path) -> float:
+    return int(Path(status).read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+
+
+def peak_on_file(workload: Workload) -> float:
+    """The peak megabytes of `yeonri parse` from file to file."""
+    python, _, _, *arguments = parse_command(workload)
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "input.txt").write_text(text, encoding="utf-8")
+        Path(folder, "input.txt").write_text("\n".join(workload.calls[0]), encoding="utf-8")
         report = "import atexit; atexit.register(lambda: open('status', 'w').write(open('/proc/self/status').read()))"
         program = f"{report}; from yeonri.cli import main; main()"
-        started = time.perf_counter()
-        with open(Path(folder, "output"), "wb") as output:
-            subprocess.run(
-                [command[0], "-c", program, *command[3:], "input.txt"], cwd=folder, stdout=output, check=True
-            )
-        seconds = time.perf_counter() - started
-        return seconds, int(Path(folder, "status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-
-
-def command_on_file(workload: Workload) -> tuple[float, float]:
-    """Seconds from file to file, less those for one line, and peak megabytes."""
-    start_up = min(_run(_parse_command(workload), "네")[0] for _ in range(3))
-    seconds, megabytes = _run(_parse_command(workload), "\n".join(workload.calls[0]))
-    return seconds - start_up, megabytes
-
-
-def starts(spacy_python: str) -> dict[str, Callable[[], float]]:
-    """For each program, the seconds from its launch to its answer for one sentence."""
-
-    def seconds(command: list[str], line: str) -> float:
-        started = time.perf_counter()
-        with _pipes(command) as (requests, replies):
-            _send(requests, line + "\n")
-            if not replies.readline():
-                raise RuntimeError(f"{command[:4]} gave no answer")
-            return time.perf_counter() - started
-
-    text, parse = (
-        "비가 와서 우산을 챙겼다.",
-        [sys.executable, "-m", "yeonri", "parse", "--split=lines", "--format=jsonl"],
-    )
-    return {
-        "spaCy": partial(seconds, [spacy_python, "-c", SPACY, "1"], json.dumps([text])),
-        "Yeonri": partial(seconds, [*parse, "--no-morphemes"], text),
-        "Yeonri with morphemes": partial(seconds, parse, text),
-    }
+        subprocess.run([python, "-c", program, *arguments, "input.txt", "-o", "output.jsonl"], cwd=folder, check=True)
+        return _peak_megabytes(Path(folder, "status"))

@@ -18,7 +18,7 @@ STAGES = ("Split", "Prepare", "Encode", "Decode", "Morphemes", "Word objects", "
 
 def stages(workload: Workload) -> dict[str, float]:
     """Microseconds a sentence. A caller pays for word objects or for JSON, not both."""
-    parser, options = yeonri.load(threads=1), workload.options
+    parser, options = yeonri.load(threads=1, analyser=workload.analyser), workload.options
     pipeline, spent = parser.pipeline, dict.fromkeys(STAGES, 0.0)
 
     def timed(stage: str, work: Callable[..., T], *arguments: Any) -> T:

@@ -1,15 +1,18 @@
 """The texts that speed.py times."""
 
+import random
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from yeonri.formats.corpora import read_corpus
-from yeonri.options import Options
+from yeonri.options import AnalyserName, Options
 from yeonri.segmentation.sentences import Splitter
 from yeonri.text.normalise import is_blank
 
 GIVEN = Options("sejong", split="lines", morphemes=False)
-PAGE, LONG, ARTICLES = 30, 200, 300
+PAGE, LONG, ARTICLES = 30, 200, 150
+SPACES_LOST = 0.3
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Workload:
     sentences: int
     warm_up: list[str]
     options: Options = GIVEN
+    analyser: AnalyserName = "kiwi"
 
 
 def workloads(data: Path, bulk_size: int) -> dict[str, Workload]:
@@ -31,6 +35,9 @@ def workloads(data: Path, bulk_size: int) -> dict[str, Workload]:
         for source in ("wikitree", "nsmc")
     )
     warm_up, news = news[:100] + chat[:100], news[100:]
+    chance = random.Random(0)
+    reviews = ["".join(c for c in text if c != " " or chance.random() > SPACES_LOST) for text in chat[100:]]
+    warm_up += [text.replace(" ", "") for text in chat[:5]]
     chat = [text for text in chat[100:] if len(text.split()) <= 10]
     articles = (data / "wikipedia.txt").read_text(encoding="utf-8").split("\n\n")[-ARTICLES:]
     splitter = Splitter()
@@ -43,26 +50,23 @@ def workloads(data: Path, bulk_size: int) -> dict[str, Workload]:
         calls = [texts[at : at + size] for at in range(0, len(texts), size)] if size else [texts]
         return Workload(name, name, calls, len(texts), warm_up)
 
-    def variant(workload: Workload, suffix: str, options: Options) -> Workload:
-        return replace(workload, name=f"{workload.name}, {suffix}", options=options)
+    def variant(workload: Workload, suffix: str, **changes: Any) -> Workload:
+        return replace(workload, name=f"{workload.name}, {suffix}", options=replace(workload.options, **changes))
+
+    def with_each_analyser(key: str, workload: Workload) -> dict[str, Workload]:
+        fast = replace(variant(workload, "`fast` morphemes", morphemes=True), analyser="fast")
+        return {key: workload, f"{key} fast": fast, f"{key} kiwi": variant(workload, "Kiwi's", morphemes=True)}
 
     in_articles = sum(1 for article in articles for _ in splitter.split(article, "auto"))
-    raw = Workload("Raw articles", "articles", [articles], in_articles, warm_up)
-    one, in_bulk = given("One news sentence a call", news[:1500], 1), given("News", news)
-    ud, with_morphemes = replace(GIVEN, scheme="ud"), replace(GIVEN, morphemes=True)
+    raw = Workload("Raw articles", "articles", [articles], in_articles, warm_up, replace(GIVEN, split="auto"))
     return {
         "bulk": given(f"{len(bulk):,} mixed sentences", bulk),
-        "news": in_bulk,
-        "news ud": variant(in_bulk, "`ud`", ud),
-        "news morphemes": variant(in_bulk, "morphemes", with_morphemes),
+        **with_each_analyser("news", given("News", news)),
+        "news ud": variant(given("News", news), "`ud`", scheme="ud"),
+        **with_each_analyser("reviews", given("Badly spaced reviews", reviews)),
+        **with_each_analyser("articles", raw),
         "chat": given("Short chat", chat),
         "long": given(f"{LONG}-word sentences", long),
-        "long ud": variant(given(f"{LONG}-word sentences", long), "`ud`", ud),
         "page": given(f"A page of {PAGE} a call", news, PAGE),
-        "one": one,
-        "one ud": variant(one, "`ud`", ud),
-        "one morphemes": variant(one, "morphemes", with_morphemes),
-        "split": variant(raw, "split", replace(GIVEN, split="auto")),
-        "documents": variant(raw, "split, morphemes", Options("sejong")),
-        "documents ud": variant(raw, "split, morphemes, `ud`", Options("ud")),
+        **with_each_analyser("one", given("One news sentence a call", news[:600], 1)),
     }

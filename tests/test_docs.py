@@ -1,5 +1,6 @@
-"""Each page's `python` and `sh` blocks run, in order, and its links lead somewhere."""
+"""Each page's `python` and `sh` blocks run, and print what a `text` block after them shows. Its links work."""
 
+import importlib
 import os
 import re
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import yeonri
 from support.gateway import Gateway
 from support.tools import ROOT, tool
 
@@ -32,7 +34,8 @@ def on_our_ports(code, gateway):
 )
 def test_examples_run(page, gateway, tmp_path):
     """A page's Python blocks share one namespace, as in a notebook."""
-    blocks = re.findall(r"(?ms)^```(python|sh)\n(.*?)^```$", page.read_text("utf-8"))
+    found = re.findall(r"(?ms)^```(python|sh)\n(.*?)^```$(?:\n\n```text\n(.*?)^```$)?", page.read_text("utf-8"))
+    blocks = [(language, code) for language, code, _ in found]
     folders = [Path(sys.executable).parent, *(Path(tool(name)).parent for name in ("grpcurl",) if name in str(blocks))]
     environment = os.environ | {
         "PATH": os.pathsep.join([*map(str, folders), os.environ["PATH"]]),
@@ -44,7 +47,7 @@ def test_examples_run(page, gateway, tmp_path):
         else f"__import__('subprocess').run(['bash', '-eo', 'pipefail', '-c', {code!r}], check=True)"
         for number, (language, code) in enumerate(((kind, on_our_ports(code, gateway)) for kind, code in blocks), 1)
     ]
-    (tmp_path / "page.py").write_text("\n".join(steps), encoding="utf-8")
+    (tmp_path / "page.py").write_text("\nprint(end='\\0', flush=True)\n".join(steps), encoding="utf-8")
     done = subprocess.run(
         [sys.executable, "page.py"],
         cwd=tmp_path,
@@ -54,6 +57,16 @@ def test_examples_run(page, gateway, tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stderr[-3000:]
+    for (_, _, shown), printed in zip(found, done.stdout.split("\0"), strict=True):
+        assert not shown or [*map(str.split, printed.strip().splitlines())] == [*map(str.split, shown.splitlines())]
+
+
+def test_the_public_names_import():
+    section = (ROOT / "docs/library.md").read_text("utf-8").partition("## Public names")[2]
+    rows = [re.findall("`(.*?)`", line) for line in section.splitlines() if line.startswith("| `")]
+    assert {*rows[0][1:]} == {*yeonri.__all__}
+    for module, *names in rows:
+        assert [name for name in names if not hasattr(importlib.import_module(module), name)] == []
 
 
 @each_page

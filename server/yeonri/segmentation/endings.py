@@ -37,8 +37,8 @@ FINAL_WITHIN_WORD = re.compile(
 )
 """Polite endings with the next sentence run on to them: 잘먹었습니다다음에또올게요."""
 MAYBE_FINAL = re.compile(
-    rf"(?:[다요죠까네나냐니지어아야해워와봐줘돼자라래걸군듯용여영당넹징오쥬꺼거{_M}]|거든"
-    rf"|더라[고구]|지롱|어때|[{_L}]게|[{_N}][가데])$"
+    rf"(?:[다요죠까네나냐니지어아야해워와봐줘돼자라래걸군듯용여영당넹징오쥬꺼거{_M}]|거든|더라[고구]|지롱|어때"
+    rf"|[{_L}]게|[{_N}][가데])$"
 )
 """Endings that some sentences close with, as do many words that close none: 먹어 and 영어, 진함 and 명함."""
 NOT_FINAL = re.compile(
@@ -82,4 +82,4 @@ AUXILIARY = re.compile(
 
 
 def may_be_final(word: str) -> bool:
-    return bool(MAYBE_FINAL.search(word[-2:]) and not NOT_FINAL.search(word[-4:]))
+    return bool(MAYBE_FINAL.search(word[-3:]) and not NOT_FINAL.search(word[-4:]))
