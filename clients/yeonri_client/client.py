@@ -1,32 +1,46 @@
 """The two clients. Both mirror `yeonri.parser.Parser`."""
 
 import asyncio
-import random
+import time
 from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Sequence
 from contextlib import aclosing, closing, suppress
-from typing import Any, Self, Unpack
+from functools import partial
+from itertools import count
+from typing import Any, Self, TypeVar, Unpack, cast
 
 import grpc
 
 from yeonri.columns import Span
 from yeonri.document import Document, Sentence
 from yeonri.errors import InputError
+from yeonri.formats.arrow import Rows, parse_table
 from yeonri.options import Overrides
-from yeonri_client.connections import RETRYABLE, Connections, ServerError, Settings
+from yeonri.v1 import parser_pb2 as pb
+from yeonri_client.connections import RETRYABLE, Connections, Settings
 from yeonri_client.exchange import MESSAGE_SIZE, TOO_LARGE, Exchange
 from yeonri_client.messages import Item, Message, checked, kind_of, size_of
+
+T = TypeVar("T")
 
 
 class _Base:
     def __init__(self, target: str | Sequence[str] = "localhost:50051", **settings: Unpack[Settings]) -> None:
         self._connections = Connections(target, **settings)
-        self._stub = random.choice(self._connections.stubs)
+
+    def _describe(self) -> pb.GetModelResponse:
+        give_up = time.monotonic() + self._connections.patience
+        while True:
+            try:
+                description = self._connections.describe()
+                self._connections.answered = True
+                return description
+            except grpc.RpcError as error:
+                if error.code() not in RETRYABLE or time.monotonic() >= give_up:
+                    raise self._connections.error(error.code(), error.details()) from None
+            time.sleep(0.1)
 
     def _unary(self, item: Item) -> Message | None:
         """One item goes first as a unary call, which is quickest. A stream then does any waiting and retrying."""
-        if self._connections.closed:
-            raise ServerError("the client is closed", grpc.StatusCode.CANCELLED)
-        self._stub = random.choice(self._connections.stubs)
         return Message(kind_of(item), [item]) if size_of(item) <= MESSAGE_SIZE else None
 
     def _raise_unless_retryable(self, error: grpc.RpcError) -> None:
@@ -35,7 +49,7 @@ class _Base:
 
 
 class Client(_Base):
-    """A gateway's client. Safe to share between threads. `Connections` describes the arguments."""
+    """A gateway's client. Threads may share it, and it pickles. `Connections` describes the arguments."""
 
     def parse(self, text: str, **overrides: Unpack[Overrides]) -> Document:
         """Parse one document."""
@@ -55,6 +69,14 @@ class Client(_Base):
         """Parse sentences that are already split, lazily: one result each, in order."""
         return self._many(spans, Span, checked(overrides))
 
+    def parse_table(self, table: T, column: str, *, rows: Rows = "documents", **overrides: Unpack[Overrides]) -> T:
+        """Parse a column of an Arrow, pandas or Polars table into a table of the same kind. `rows` is what a row is."""
+        return cast(T, parse_table(partial(self.parse_many, **checked(overrides)), table, column, rows))
+
+    def describe(self) -> pb.GetModelResponse:
+        """What the gateway offers, and its limits."""
+        return self._describe()
+
     def close(self) -> None:
         self._connections.close()
 
@@ -66,8 +88,9 @@ class Client(_Base):
 
     def _one(self, item: Item, overrides: Overrides) -> Any:
         if message := self._unary(item):
+            request, metadata = message.request(overrides), self._connections.metadata
             try:
-                message.outcome = self._stub.Parse(message.request(overrides), metadata=self._connections.metadata)
+                message.outcome = self._connections.call(lambda stub: stub.Parse(request, metadata=metadata))
                 self._connections.answered = True
                 return message.results()[0]
             except grpc.RpcError as error:
@@ -77,7 +100,7 @@ class Client(_Base):
 
     def _many(self, items: Iterable[Any], kind: type, overrides: Overrides) -> Generator[Any, None, None]:
         with closing(Exchange(self._connections, overrides)) as exchange:
-            exchange.feed(_typed(item, kind) for item in items)
+            exchange.feed(_typed(item, kind, number) for number, item in enumerate(items))
             while message := exchange.pop(wait=True):
                 yield from message.results()
 
@@ -107,6 +130,10 @@ class AsyncClient(_Base):
         """Parse sentences that are already split, lazily: one result each, in order."""
         return self._many(spans, Span, checked(overrides))
 
+    async def describe(self) -> pb.GetModelResponse:
+        """What the gateway offers, and its limits."""
+        return await asyncio.to_thread(self._describe)
+
     async def close(self) -> None:
         await asyncio.to_thread(self._connections.close)
 
@@ -119,7 +146,8 @@ class AsyncClient(_Base):
     async def _one(self, item: Item, overrides: Overrides) -> Any:
         if message := self._unary(item):
             done = _Signal()
-            call = self._stub.Parse.future(message.request(overrides), metadata=self._connections.metadata)
+            request, metadata = message.request(overrides), self._connections.metadata
+            call = self._connections.call(lambda stub: stub.Parse.future(request, metadata=metadata))
             call.add_done_callback(done.send)
             try:
                 await done.wait()
@@ -143,7 +171,7 @@ class AsyncClient(_Base):
             if isinstance(items, AsyncIterable):
                 feeder = asyncio.create_task(_feed(items, kind, exchange, changed))
             else:
-                exchange.feed(_typed(item, kind) for item in items)
+                exchange.feed(_typed(item, kind, number) for number, item in enumerate(items))
             while not exchange.finished:
                 if message := exchange.pop(wait=False):
                     for result in message.results():
@@ -174,9 +202,10 @@ class _Signal:
 
 async def _feed(items: AsyncIterable[Any], kind: type, exchange: Exchange, changed: _Signal) -> None:
     failure: Exception | None = RuntimeError("the input was cancelled")
+    numbers = count()
     try:
         async for item in items:
-            exchange.put(_typed(item, kind))
+            exchange.put(_typed(item, kind, next(numbers)))
             while exchange.full:
                 await changed.wait()
         failure = None
@@ -193,9 +222,12 @@ def _sent(document: Document) -> Document:
     return document
 
 
-def _typed(item: Any, kind: type) -> Any:
+def _typed(item: Any, kind: type, number: int | None = None) -> Any:
+    """`number` is the item's place in an iterable."""
     if not isinstance(item, kind):
-        raise TypeError(f"an input must be a {kind.__name__}, not {type(item).__name__}")
+        name = "the text" if number is None else f"{'texts' if kind is str else 'spans'}[{number}]"
+        what = repr(item) if item is None or isinstance(item, float) else f"of type {type(item).__name__}"
+        raise TypeError(f"{name} is {what}, but must be a {kind.__name__}")
     return item
 
 

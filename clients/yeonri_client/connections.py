@@ -1,46 +1,26 @@
-"""Channels to gateways, and what their failures mean."""
+"""A client's settings, its channels to gateways, and what their failures mean."""
 
-import sys
-from collections.abc import Sequence
-from functools import cached_property
+import json
+import os
+import random
+from collections.abc import Callable, Sequence
+from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict, TypeVar
 
 import grpc
 
 from yeonri.errors import InputError, YeonriError
 from yeonri.v1 import parser_pb2 as pb
 from yeonri.v1.parser_pb2_grpc import ParserServiceStub
+from yeonri_client.channels import AFTER_FORK, Channels, ServerError
 
+T = TypeVar("T")
 File = str | PathLike[str]
 
 CODES = {code.value[0]: code for code in grpc.StatusCode}
 RETRYABLE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.RESOURCE_EXHAUSTED, grpc.StatusCode.CANCELLED)
-
-CHANNEL_OPTIONS = (
-    # Workers are balanced by connection, so no two channels may share one.
-    ("grpc.use_local_subchannel_pool", 1),
-    ("grpc.lb_policy_name", "round_robin"),
-    ("grpc.dns_min_time_between_resolutions_ms", 2000),
-    ("grpc.max_receive_message_length", -1),
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-    ("grpc.min_reconnect_backoff_ms", 5000),  # despite its name, the time allowed for one attempt to connect
-    # Pings find a gateway that vanished without closing its sockets.
-    ("grpc.keepalive_time_ms", 15_000),
-    ("grpc.keepalive_timeout_ms", 15_000),
-    ("grpc.http2.ping_timeout_ms", 15_000),
-    ("grpc.http2.max_pings_without_data", 0),
-)
-
-
-class ServerError(YeonriError):
-    """The gateway cannot be reached, refused the caller, or failed."""
-
-    def __init__(self, message: str, code: grpc.StatusCode = grpc.StatusCode.UNKNOWN) -> None:
-        super().__init__(message)
-        self.code = code
 
 
 class Settings(TypedDict, total=False):
@@ -100,31 +80,37 @@ class Connections:
         self.stream_seconds = stream_seconds
         self.answered = False
         self.closed = False
-        self._channels: list[grpc.Channel] = []
+        self._channels = Channels(self.addresses, self.credentials)
+        self._owns_channels = True
+        files = {"tls_ca": tls_ca, "tls_cert": tls_cert, "tls_key": tls_key}
+        seconds = {"connect_timeout": connect_timeout, "retry_timeout": retry_timeout, "stream_seconds": stream_seconds}
+        # One string with every default spelt out, so that equal settings pickle to equal bytes.
+        self._recipe = json.dumps(
+            {"target": targets, "api_key": api_key or None, "tls": bool(self.credentials), "connections": connections}
+            | {name: os.path.abspath(path) if path else None for name, path in files.items()}
+            | {name: float(value) for name, value in seconds.items()}
+        )
 
-    @cached_property
-    def stubs(self) -> list[ParserServiceStub]:
-        channels = [
-            grpc.secure_channel(address, self.credentials, CHANNEL_OPTIONS)
-            if self.credentials
-            else grpc.insecure_channel(address, CHANNEL_OPTIONS)
-            for address in self.addresses
-        ]
-        self._channels += channels
-        return [ParserServiceStub(channel) for channel in channels]
+    def call(self, start: Callable[[ParserServiceStub], T], number: int | None = None) -> T:
+        """Start a call on the channel to `addresses[number]`, or on any."""
+        if self.closed:
+            raise ServerError("the client is closed", grpc.StatusCode.CANCELLED)
+        return self._channels.call(random.randrange(len(self.addresses)) if number is None else number, start)
 
     @property
     def patience(self) -> float:
         """For how many seconds a failure that may pass is retried."""
         return self.retry_timeout if self.answered else self.connect_timeout
 
-    def describe(self, stub: ParserServiceStub) -> pb.GetModelResponse:
-        return stub.GetModel(pb.GetModelRequest(), metadata=self.metadata)
+    def describe(self, number: int | None = None) -> pb.GetModelResponse:
+        return self.call(lambda stub: stub.GetModel(pb.GetModelRequest(), metadata=self.metadata), number)
 
     def error(self, code: grpc.StatusCode, details: str) -> YeonriError:
         """A failed call, as the exception that the caller sees."""
         if code == grpc.StatusCode.INVALID_ARGUMENT:
             return InputError(details)
+        if details == AFTER_FORK:
+            return ServerError(details, code)
         if code == grpc.StatusCode.UNAVAILABLE:
             hint = "" if self.answered else " (is it running, and do the port and the TLS settings match?)"
             return ServerError(f"no answer from the gateway at {self.target}{hint}: {details}", code)
@@ -132,10 +118,23 @@ class Connections:
 
     def close(self) -> None:
         self.closed = True
-        if sys.is_finalizing():
-            return  # a channel waits for gRPC's threads to end its calls, and Python has frozen them
-        for channel in self._channels:
-            channel.close()
+        if self._owns_channels:
+            self._channels.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self._recipe,)
+
+
+def _unpickled(recipe: str) -> Connections:
+    """Copies share their channels, which stay open, so a process connects once however many tasks it is sent."""
+    connections = object.__new__(Connections)
+    vars(connections).update(vars(_original(recipe)), _owns_channels=False)
+    return connections
+
+
+@cache
+def _original(recipe: str) -> Connections:
+    return Connections(**json.loads(recipe))
 
 
 def _read(path: File | None) -> bytes | None:

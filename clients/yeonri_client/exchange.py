@@ -1,5 +1,6 @@
 """One long job: items in, spread over several streams, sent again until answered, and results out in order."""
 
+import os
 import random
 import sys
 import threading
@@ -12,8 +13,8 @@ import grpc
 
 from yeonri.options import Overrides
 from yeonri.v1 import parser_pb2 as pb
-from yeonri.v1.parser_pb2_grpc import ParserServiceStub
-from yeonri_client.connections import CODES, RETRYABLE, Connections, ServerError
+from yeonri_client.channels import ServerError
+from yeonri_client.connections import CODES, RETRYABLE, Connections
 from yeonri_client.messages import Item, Message, kind_of, size_of
 
 MESSAGE_SIZE = 16_000
@@ -21,6 +22,8 @@ MESSAGE_SIZE = 16_000
 STREAM_MESSAGES = 8
 """Unanswered messages on one stream."""
 TOO_LARGE = "the text is too large for one message"
+SIZE_HINT = "yeonri-message-bytes"
+"""Tells the gateway what room a stream's first message needs, so that a small one need not wait behind large ones."""
 
 
 @dataclass(slots=True)
@@ -41,6 +44,7 @@ class Exchange:
         self._connections = connections
         self._overrides = overrides
         self._wake = wake
+        self._process = os.getpid()
         lock = threading.RLock()
         self._changed = threading.Condition(lock)
         """For the caller, the input's thread, and streams that have no room."""
@@ -51,10 +55,10 @@ class Exchange:
         self._filling: Message | None = None
         self._streams: dict[int, _Stream] = {}
         self._size = 0
-        self._window = len(connections.stubs) * STREAM_MESSAGES * MESSAGE_SIZE
+        self._window = len(connections.addresses) * STREAM_MESSAGES * MESSAGE_SIZE
         self._ended = self._closed = False
-        for stub in random.sample(connections.stubs, len(connections.stubs)):
-            threading.Thread(target=self._run, args=(stub,), daemon=True).start()
+        for channel in random.sample(range(len(connections.addresses)), len(connections.addresses)):
+            threading.Thread(target=self._run, args=(channel,), daemon=True).start()
 
     @property
     def full(self) -> bool:
@@ -108,6 +112,8 @@ class Exchange:
 
     def pop(self, *, wait: bool) -> Message | None:
         """The next message in order, if it is answered. With `wait`, None means that there are no more."""
+        if os.getpid() != self._process:  # its threads stayed in the parent
+            raise ServerError("a job cannot go on in a forked process: call the client again there")
         with self._changed:
             while not (self._ordered and self._ordered[0].outcome is not None):
                 if self.finished or not wait:
@@ -119,8 +125,8 @@ class Exchange:
             return message
 
     def close(self) -> None:
-        if sys.is_finalizing():
-            return  # Python has frozen our threads and gRPC's, perhaps while they held the locks needed below
+        if sys.is_finalizing() or os.getpid() != self._process:
+            return  # our threads and gRPC's are frozen or gone, perhaps while they held the locks needed below
         with self._changed:
             self._closed = True
             self._changed.notify_all()
@@ -134,7 +140,7 @@ class Exchange:
         if self._wake and not self._closed:
             self._wake()
 
-    def _run(self, stub: ParserServiceStub) -> None:
+    def _run(self, channel: int) -> None:
         """Keep one stream going on this connection for as long as there is something to send."""
         pause = 0.02
         while True:
@@ -142,17 +148,19 @@ class Exchange:
                 self._sendable.wait_for(lambda: self._unsent or self._closed)
                 if self._closed:
                     return
-                stream = self._streams[id(stub)] = _Stream(time.monotonic() + self._connections.stream_seconds)
+                stream = self._streams[channel] = _Stream(time.monotonic() + self._connections.stream_seconds)
                 stream.unanswered.append(self._take())
             try:
-                self._converse(stub, stream)
+                self._converse(channel, stream)
                 pause = 0.02
             except grpc.RpcError as error:
                 self._fail(stream, error.code(), error.details())
                 error.__traceback__ = None  # the error is the call: in a cycle, it could be finalised at exit
                 time.sleep(pause * random.uniform(0.5, 1.5))
                 pause = min(2 * pause, 0.5)
-            except Exception as error:  # such as a closed channel: the caller must hear of it, and not wait for ever
+            except ServerError as error:
+                self._fail(stream, error.code, str(error))
+            except Exception as error:  # the caller must hear of it, and not wait for ever
                 self._fail(stream, grpc.StatusCode.UNKNOWN, repr(error))
 
     def _take(self) -> Message:
@@ -161,16 +169,19 @@ class Exchange:
             self._filling = None
         return message
 
-    def _converse(self, stub: ParserServiceStub, stream: _Stream) -> None:
+    def _converse(self, channel: int, stream: _Stream) -> None:
         message = stream.unanswered[0]
         request = message.request(self._overrides)
+        size = request.ByteSize()
         if message.size > MESSAGE_SIZE:
-            size, limit = request.ByteSize(), self._connections.describe(stub).limits.message_bytes
+            limit = self._connections.describe(channel).limits.message_bytes
             if size > limit:
                 reason = f"{TOO_LARGE}: it takes {size:,} bytes, and the gateway's limit is {limit:,}"
                 self._answer(stream, message.refusal(reason, self._overrides))
                 return
-        stream.call = call = stub.ParseStream(self._requests(request, stream), metadata=self._connections.metadata)
+        metadata = (*(self._connections.metadata or ()), (SIZE_HINT, str(size)))
+        requests = self._requests(request, stream)
+        stream.call = call = self._connections.call(lambda stub: stub.ParseStream(requests, metadata=metadata), channel)
         if self._closed:
             call.cancel()
         for reply in call:

@@ -17,7 +17,8 @@ import grpc
 
 from yeonri.options import Overrides
 from yeonri.v1 import parser_pb2 as pb
-from yeonri_client.connections import CHANNEL_OPTIONS, Connections, Settings
+from yeonri_client.channels import CHANNEL_OPTIONS
+from yeonri_client.connections import Connections, Settings
 from yeonri_client.tally import Tally
 
 MOST_CONNECTIONS = 64
@@ -56,7 +57,7 @@ def run(plan: Plan) -> dict[str, Any]:
     if processes == 1:
         tallies = [_offer(plan, shares[0])]
     else:
-        context = multiprocessing.get_context("spawn")  # gRPC does not survive a fork
+        context = multiprocessing.get_context("spawn")  # gRPC for asyncio does not survive a fork
         with ProcessPoolExecutor(processes, context, _join, (context.Barrier(processes),)) as pool:
             tallies = list(pool.map(_offer, [plan] * processes, shares))
     settings = {name: getattr(plan, name) for name in ("streams", "batch", "duration", "rate")}

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from support.gateway import sentences, wait_for
 from yeonri import InputError
 from yeonri.columns import Span
+from yeonri.formats.arrow import ROWS
 from yeonri.options import DECODERS
 from yeonri_client import AsyncClient, Client, ServerError
 
@@ -86,10 +87,11 @@ def test_an_endless_input_is_read_only_so_far_ahead_and_is_let_go(gateway, clien
     assert next(counter) < 50_000
 
 
-def test_a_failing_input_raises_after_the_results_before_it(client):
-    results = client.parse_many(["하나다.", "둘이다.", None])
+@pytest.mark.parametrize("missing", [None, float("nan")])
+def test_a_failing_input_is_named_after_the_results_before_it(client, missing):
+    results = client.parse_many(["하나다.", "둘이다.", missing])
     assert [next(results).text, next(results).text] == ["하나다.", "둘이다."]
-    with pytest.raises(TypeError, match="NoneType"):
+    with pytest.raises(TypeError, match=rf"texts\[2\] is {missing}"):
         next(results)
 
 
@@ -102,6 +104,23 @@ def test_bad_options_raise_the_librarys_errors(client):
         client.parse_many(["가"], decoder="beam")
     with pytest.raises(TypeError):
         client.parse_many("한 문서")
+
+
+def test_spacing_reaches_the_gateway(client, parser):
+    text = "가격이싸고 품질이좋아요"
+    kept, repaired = (client.parse(text, spacing=spacing) for spacing in ("keep", "repair"))
+    assert len(kept[0]) == 2 and kept == parser.parse(text, spacing="keep") and repaired == parser.parse(text)
+
+
+@pytest.mark.parametrize("rows", ROWS)
+def test_a_table_is_the_librarys(client, parser, rows):
+    table = pytest.importorskip("pyarrow").table({"id": range(23), "review": [TEXTS[0], None, "", *sentences(20)]})
+    expected = parser.parse_table(table, "review", rows=rows, scheme="ud")
+    assert expected.num_rows and client.parse_table(table, "review", rows=rows, scheme="ud") == expected
+
+
+def test_it_describes_the_gateway(client, parser):
+    assert client.describe().content_hash == parser.pipeline.model.manifest.content_hash
 
 
 def test_threads_may_share_a_client(client):
@@ -142,7 +161,7 @@ def test_the_async_client_takes_both_kinds_of_iterable(gateway, parser):
             assert await client.parse_words(["나는", "간다"]) == parser.parse_words(["나는", "간다"])
             with pytest.raises(InputError, match="unknown scheme"):
                 await client.parse("가", scheme="penn")
-            with pytest.raises(TypeError, match="int"):
+            with pytest.raises(TypeError, match=r"texts\[1\] is of type int"):
                 _ = [each async for each in client.parse_many(produce(["가", 3]))]
 
     asyncio.run(scenario())

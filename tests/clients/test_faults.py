@@ -95,6 +95,8 @@ def test_a_gateway_that_is_not_there_or_stays_away_is_an_error():
             pytest.raises(ServerError, match=f"{target} .is it running"),
         ):
             client.parse("없다.")
+        with Client(target, connect_timeout=0.3) as client, pytest.raises(ServerError, match="is it running"):
+            client.describe()
     with Gateway() as gateway, Client(gateway.address, retry_timeout=0.5) as client:
         client.parse("있다.")
         gateway.kill()
