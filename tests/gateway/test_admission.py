@@ -1,5 +1,7 @@
 import asyncio
+import time
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -37,25 +39,22 @@ def test_streams_and_calls_of_any_size_cannot_shut_each_other_out(others, work):
     asyncio.run(scenario())
 
 
-def test_idle_streams_hold_up_the_reading_of_others_for_only_a_few_rounds(monkeypatch):
-    monkeypatch.setattr(intake, "LAPSE_SECONDS", 0.05)
-
+@pytest.mark.parametrize(("flowing", "rounds"), [(False, [16, 32, 160, 1000]), (True, [16, 16, 16, 16])])
+def test_idle_streams_soon_make_way_but_slow_ones_keep_their_room(flowing, rounds):
     async def scenario():
-        gate, reading, gone = intake.Intake(16), [], asyncio.Event()
+        gate, reading, gone = intake.Intake(16, patience=600), [], asyncio.Event()
 
-        async def idle():
-            reading.append(asyncio.get_running_loop().time())
+        async def silent():
+            reading.append(None)
             await gone.wait()
 
-        tasks = [asyncio.create_task(gate.read(1, idle)) for _ in range(1000)]
-        await asyncio.sleep(0)
-        assert len(reading) == 16
-        for _ in range(6):
-            await asyncio.sleep(0.06)
-        assert len(reading) == 1000
+        tasks = [asyncio.create_task(gate.read(1, silent, lambda: flowing)) for _ in range(1000)]
+        for expected in rounds:
+            await asyncio.sleep(0)
+            assert len(reading) == expected
+            gate.drop_idle_reservations(time.monotonic() + 2)
         gone.set()
         await asyncio.gather(*tasks)
-        await asyncio.sleep(0)
         assert (gate.held, gate.capacity) == (0, 16)
 
     asyncio.run(scenario())

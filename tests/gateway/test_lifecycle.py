@@ -15,6 +15,7 @@ import pytest
 from click.testing import CliRunner
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+import yeonri
 from support.gateway import Gateway, sentences, wait_for
 from support.tools import ROOT
 from yeonri import InputError
@@ -46,6 +47,8 @@ def test_every_flag_is_a_variable():
         (["--api-key", ""], {}, "empty"),
         ([], {"YEONRI_API_KEY": ""}, "empty"),
         (["--api-key", "열쇠"], {}, "ASCII"),
+        (["--api-key", "a", "--no-api-key"], {}, "choose one"),
+        (["--buffer-bytes", "1000"], {}, "eight times"),
         ([], {"YEONRI_WORKERS": "0"}, "--workers"),
     ],
 )
@@ -61,6 +64,7 @@ def test_unsafe_settings_are_refused(flags, env, message):
         (["--tls-cert", __file__, "--tls-key", __file__], "PEM"),
         (["--device", "abacus", "--workers", 2], "unknown device"),
         (["--triton", "nonsense"], "HOST:PORT"),
+        (["--host", "0.0.0.0"], "--no-api-key"),
     ],
 )
 def test_a_start_that_cannot_work_says_why(flags, message):
@@ -81,6 +85,17 @@ def test_without_morphemes_kiwi_is_never_loaded():
         assert client.parse("밥 먹었어 나는 아직 안 먹었어 같이 먹을래", entities=False)[0].words[0].morphemes == ()
         with pytest.raises(InputError, match="--no-morphemes"):
             client.parse("밥", morphemes=True)
+        assert not any("kiwi" in region.path for region in psutil.Process(gateway.process.pid).memory_maps())
+
+
+def test_the_fast_analyser_and_a_dictionary_reach_the_clients(tmp_path):
+    (dictionary := tmp_path / "words.tsv").write_text("연리지법\tNNP\n", encoding="utf-8")
+    parser, texts = yeonri.load(analyser="fast", user_dictionary=dictionary), ["연리지법이 통과됐어 가격이싸고 좋다"]
+    flags = "--analyser", "fast", "--user-dictionary", dictionary
+    with Gateway(*flags, morphemes=True) as gateway, Client(gateway.address) as client:
+        assert list(client.parse_many(texts + sentences(300))) == list(parser.parse_many(texts + sentences(300)))
+        model = client.describe()
+        assert (model.analyser, model.dictionary_hash) == ("fast", parser.pipeline.dictionary.digest)
         assert not any("kiwi" in region.path for region in psutil.Process(gateway.process.pid).memory_maps())
 
 
@@ -151,6 +166,18 @@ def test_workers_share_the_load_and_a_dead_one_is_replaced():
         wait_for(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in survivors))
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(("127.0.0.1", gateway.port))
+
+
+def test_a_stopped_worker_is_replaced_and_its_callers_are_answered():
+    with Gateway("--workers", 2, "--worker-timeout", 4) as gateway, Client(gateway.address, connections=8) as client:
+        client.parse("먼저 답한다.")
+        stopped, healthy = gateway.workers()
+        stopped.suspend()
+        assert len(list(client.parse_many(sentences(3000)))) == 3000
+        wait_for(lambda: gateway.logged("a worker died: replacing it"))
+        assert gateway.logged("a worker does not answer: killing it")[0]["worker"] == stopped.pid
+        wait_for(lambda: gateway.metric("yeonri_ready_workers") == 2)
+        assert healthy in gateway.workers() and stopped not in gateway.workers()
 
 
 def test_the_manual_names_every_flag_and_metric(gateway):

@@ -4,6 +4,7 @@ import grpc
 import pytest
 
 from support.gateway import Gateway, certificates, sentences, wait_for
+from support.otlp import Receiver
 from support.triton import Triton
 from yeonri.columns import Span
 from yeonri.v1 import parser_pb2 as pb
@@ -51,6 +52,20 @@ def test_killing_triton_under_load_loses_nothing(triton, served, parser):
         assert received + rest.result() == list(parser.parse_spans(spans, morphemes=False))
     assert served.metric("yeonri_triton_errors_total") > 0
     assert served.http("/readyz").status == 200
+
+
+def test_tritons_spans_join_the_trace_under_the_encode_stage():
+    with Receiver() as receiver:
+        settings = ["mode=opentelemetry", "level=TIMESTAMPS", "rate=0", "opentelemetry,bsp_schedule_delay=100"]
+        settings.append(f"opentelemetry,url={receiver.http_url}/v1/traces")
+        with (
+            Triton(arguments=[f"--trace-config={setting}" for setting in settings]) as triton,
+            Gateway("--triton", triton.address, "--otlp-endpoint", receiver.http_url) as gateway,
+        ):
+            wait_for(lambda: gateway.http("/readyz").status == 200)
+            gateway.http("/v1/parse", {"text": "비가 온다."}, {"traceparent": f"00-{7:032x}-{1:016x}-01"})
+            encode = wait_for(lambda: [span for span in receiver.trace(7) if span.name == "encode"])[0]
+            assert wait_for(lambda: [span for span in receiver.trace(7) if span.parent_span_id == encode.span_id])
 
 
 def test_a_gateway_may_start_before_a_triton_with_mutual_tls(tmp_path):

@@ -68,6 +68,12 @@ def test_results_are_the_librarys_with_javascripts_offsets(node, interop_gateway
     assert records(output) == [expected(text, parser.parse(text, scheme=scheme)) for text in TEXTS]
 
 
+def test_spacing_is_an_option(node, interop_gateway, parser):
+    text = "가격이싸고 품질이좋아요"
+    status, output, _ = node("parse.js", interop_gateway.address, "--spacing", "keep", text=text)
+    assert (status, records(output)) == (0, [expected(text, parser.parse(text, spacing="keep"))])
+
+
 def test_a_long_stream_keeps_its_order(node, interop_gateway):
     texts, before = sentences(4000), interop_gateway.metric("yeonri_requests_total", transport="stream")
     status, output, _ = node("parse.js", interop_gateway.address, text="\n".join(texts) + "\n")

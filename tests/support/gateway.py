@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -40,7 +41,8 @@ class Gateway:
         self.port = self.http_port = 0
         self.tls = None
         """The `ssl.SSLContext` for `http`, if the gateway has TLS."""
-        self._env = {name: value for name, value in os.environ.items() if not name.startswith("YEONRI_")} | (env or {})
+        self._env = {name: value for name, value in os.environ.items() if not name.startswith(("YEONRI_", "OTEL_"))}
+        self._env |= env or {}
         self._scratch = tempfile.TemporaryDirectory(prefix="gateway-")
         self._env["TMPDIR"] = self._scratch.name
         self._log = Path(self._scratch.name, "log")
@@ -98,7 +100,7 @@ class Gateway:
         with grpc.insecure_channel(self.address, options) as channel:
             yield ParserServiceStub(channel)
 
-    def http(self, path, body=None, headers=None):
+    def http(self, path, body=None, headers=None, method=None):
         """A response with its `body`. With a body, which is bytes or anything for JSON, the request is a POST."""
         if self.tls:
             connection = http.client.HTTPSConnection("localhost", self.http_port, timeout=120, context=self.tls)
@@ -107,7 +109,7 @@ class Gateway:
         if body is not None and not isinstance(body, bytes):
             body = json.dumps(body, ensure_ascii=False).encode()
         with contextlib.closing(connection):
-            connection.request("GET" if body is None else "POST", path, body, headers or {})
+            connection.request(method or ("GET" if body is None else "POST"), path, body, headers or {})
             response = connection.getresponse()
             response.body = response.read()
             return response
@@ -124,6 +126,24 @@ class Gateway:
     def __exit__(self, *_):
         self.kill()
         self._scratch.cleanup()
+
+
+@contextlib.contextmanager
+def peak_growth(gateway):
+    """Gives a function for the most by which the gateway's memory grew during the block, in bytes."""
+    sizes, over = [gateway.memory()], threading.Event()
+
+    def watch():
+        while not over.wait(0.01):
+            sizes.append(gateway.memory())
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield lambda: max(sizes) - sizes[0]
+    finally:
+        over.set()
+        watcher.join()
 
 
 def sentences(count, first=0):

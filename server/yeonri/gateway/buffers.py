@@ -18,12 +18,14 @@ from pathlib import Path
 from yeonri.gateway import metrics, sockets
 from yeonri.gateway.admission import Budget
 from yeonri.gateway.config import Config
-from yeonri.gateway.intake import Intake
+from yeonri.gateway.intake import WINDOW_BYTES, Intake
 
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.02
 SURVEY_SECONDS = 5.0
+BUSY_SURVEY_SECONDS = 0.5
+"""While somebody waits to be read."""
 SURVEY_GROWTH = 8 << 20
 """Sockets are surveyed whenever the process's peak memory has grown by this much, and otherwise only now and then."""
 FRAMING_BYTES = 512
@@ -40,6 +42,9 @@ class Connection:
     """What gRPC had taken in and not yet handed over, at the last survey."""
     delivered: int = 0
     """What it has handed over or thrown away, in all."""
+    received: int = 0
+    flowing: bool = False
+    """Whether a large message was on its way between the last two surveys."""
     dropped: bool = False
 
 
@@ -69,6 +74,9 @@ class Account:
         self.connection.delivered += size + size // 100 + FRAMING_BYTES
         self.connection.arriving = max(self.connection.arriving - size, 0)
 
+    def flowing(self) -> bool:
+        return self.connection.flowing
+
     def close(self) -> None:
         self.add(-self._held)
         self._closed = True
@@ -83,7 +91,7 @@ class Buffers:
         self.limit = config.buffer_limit
         self.longest_reply = 2 * self.limit // 5
         """gRPC makes a copy of a reply, and both must fit."""
-        self.for_calls, self.for_streams = Intake(self.limit // 5), Intake(self.limit // 5)
+        self.for_calls, self.for_streams = Intake(self.limit // 5, patience=3), Intake(self.limit // 5, patience=15)
         self.for_bodies = Budget(self.limit // 5)
         self.held = 0
         self.calls = 0
@@ -103,17 +111,23 @@ class Buffers:
 
     async def watch(self) -> None:
         """Keep to the limit, for ever."""
-        peak, due = 0, 0.0
+        peak, surveyed, intakes = 0, 0.0, (self.for_calls, self.for_streams)
         while True:
             await asyncio.sleep(TICK_SECONDS if self._grpc or self.http else 10 * TICK_SECONDS)
-            resident = _resident_bytes()
-            if self.held > self.limit or resident > peak + SURVEY_GROWTH or time.monotonic() > due:
+            now, resident = time.monotonic(), _resident_bytes()
+            interval = BUSY_SURVEY_SECONDS if any(intake.waiting for intake in intakes) else SURVEY_SECONDS
+            routine = now - surveyed > interval
+            if routine or self.held > self.limit or resident > peak + SURVEY_GROWTH:
+                peak = max(peak, resident)
                 with suppress(OSError):  # out of descriptors for now
-                    await self._survey()
+                    await self._survey(routine=routine)
                     self._shed()
-                peak, due = max(peak, resident), time.monotonic() + SURVEY_SECONDS
+            if routine:
+                surveyed = time.monotonic()
+                for intake in intakes:
+                    intake.drop_idle_reservations(now)
 
-    async def _survey(self) -> None:
+    async def _survey(self, *, routine: bool) -> None:
         known = [(peer, connection, connection.delivered) for peer, connection in self._grpc.items()]
         received = await asyncio.to_thread(sockets.received, self._port) if known else {}
         for peer, connection, delivered_before in known:
@@ -126,6 +140,9 @@ class Buffers:
             if not connection.callers:
                 connection.delivered = max(connection.delivered, total)
             connection.arriving = max(total - connection.delivered, 0)
+            if routine:
+                connection.flowing = min(connection.arriving, total - connection.received) > WINDOW_BYTES
+                connection.received = total
 
     def _shed(self) -> None:
         sizes = {each: each.held + each.arriving for each in (*self.http, *self._grpc.values()) if not each.dropped}

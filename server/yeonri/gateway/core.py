@@ -74,6 +74,7 @@ class Gateway:
             },
             "content_hash": self.manifest.content_hash,
             "analyser": "" if self.config.no_morphemes else self.config.analyser,
+            "dictionary_hash": self.pipeline.dictionary.digest if self.pipeline.dictionary else "",
         }
 
     def job(self, request: Request, account: Account | None = None, timeout: float | None = None) -> Job:

@@ -50,8 +50,7 @@ def launch(config: Config) -> None:
         tls_context(config)  # bad files are reported before the wait
         log.info("warming up")
         pipeline = load_pipeline(config)
-        for port in _ports(config).values():
-            _bind(config, port, shared=False).close()  # another gateway may have begun to listen meanwhile
+        _check_free(config)  # another gateway may have begun to listen meanwhile
 
         def announce() -> None:
             page = f"{'https' if config.tls_cert else 'http'}://{config.address(config.http_port)}/"
@@ -112,6 +111,11 @@ def _reserve(config: Config, stack: ExitStack) -> Config:
     for port in ports.values() if shares_ports() else ():
         stack.enter_context(_bind(config, port, shared=True))
     return replace(config, **ports)
+
+
+def _check_free(config: Config) -> None:
+    for port in _ports(config).values():
+        _bind(config, port, shared=False).close()
 
 
 def _bind(config: Config, port: int, *, shared: bool) -> socket.socket:

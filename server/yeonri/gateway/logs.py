@@ -28,10 +28,16 @@ class JsonFormatter(logging.Formatter):
         return json.dumps(entry)
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """gRPC reports it as an error of ours when a connection breaks under a reply."""
+    return not (record.exc_info and record.exc_info[0] and record.exc_info[0].__name__ == "ExecuteBatchError")
+
+
 def configure(level: str) -> None:
     """`level` is for our own messages. Libraries stay at warnings, since their debugging quotes requests."""
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
+    handler.addFilter(_is_news)
     logging.basicConfig(handlers=[handler], level="ERROR" if level == "error" else "WARNING", force=True)
     logging.getLogger("yeonri").setLevel(level.upper())
     logging.captureWarnings(True)

@@ -99,7 +99,7 @@ class _Call:
         check_key(self._metadata.get("authorization", ""), gateway.config.api_keys)
 
     async def read_only_message(self) -> Entry:
-        data = await self._gateway.buffers.for_calls.read(self._expected, self._receive_in_time)
+        data = await self._gateway.buffers.for_calls.read(self._expected, self._receive_in_time, self._account.flowing)
         if data is None:
             raise InputError("the call has no message")
         self._unread = 0
@@ -108,7 +108,10 @@ class _Call:
     async def read(self) -> Entry | None:
         """The stream's next request. A message is expected to be as large as the one before it."""
         intake = self._gateway.buffers.for_streams
-        data = await (intake.read(self._expected, self._receive) if self._expected > WINDOW_BYTES else self._receive())
+        if self._expected > WINDOW_BYTES:
+            data = await intake.read(self._expected, self._receive, self._account.flowing)
+        else:
+            data = await self._receive()
         if data is None:
             return None
         self._expected = size = len(data)
