@@ -21,7 +21,7 @@ from yeonri_client import Client
 
 Rows = Iterator[tuple[str, str]]
 WARM_UP = 200
-ROUNDS = 5
+ROUNDS = 3
 
 SPACY = """
 import json, statistics, sys, time, spacy
@@ -68,7 +68,7 @@ def latency(sentences: list[str], settings: Namespace) -> Rows:
 
 def throughput(sentences: list[str], _: Namespace) -> Rows:
     """Sentences per CPU second. The two take turns, so that a change in the machine's mood touches both."""
-    spans = [Span(text) for text in sentences[:20_000]]
+    spans = [Span(text) for text in sentences[:10_000]]
     parser = yeonri.load(threads=1, morphemes=False)
     with Gateway() as gateway, Client(gateway.address) as client:
         pairs = [
@@ -81,15 +81,23 @@ def throughput(sentences: list[str], _: Namespace) -> Rows:
 
 
 def gateway_cpu(sentences: list[str], _: Namespace) -> Rows:
-    spans = [Span(text) for text in sentences[:20_000]]
-    with Triton() as triton, Gateway("--triton", triton.address) as gateway, Client(gateway.address) as client:
-        server = psutil.Process(gateway.process.pid)
-        for scheme in ("sejong", "ud"):
-            spent = statistics.median(_cpu_each(server, client, spans, scheme=scheme) for _ in range(3))
-            yield f"Gateway CPU a sentence with the encoder in Triton, `{scheme}`", f"{spent:.0f} µs"
+    spans = [Span(text) for text in sentences[:10_000]]
+    title = "Gateway CPU a sentence with the encoder in Triton"
+    with Triton() as triton:
+        flags = "--triton", triton.address, "--analyser", "fast"
+        with Gateway(*flags, morphemes=True) as gateway, Client(gateway.address) as client:
+            server = psutil.Process(gateway.process.pid)
+            for name, overrides in [
+                ("trees and entities", {"morphemes": False}),
+                ("trees and entities, `ud`", {"morphemes": False, "scheme": "ud"}),
+                ("every layer with `fast`", {}),
+            ]:
+                spent = statistics.median(_cpu_each(server, client, spans, **overrides) for _ in range(ROUNDS))
+                yield f"{title}: {name}", f"{spent:.0f} µs"
+            yield "The client's CPU a sentence: every layer", f"{_cpu_each(psutil.Process(), client, spans):.0f} µs"
 
 
-def _cpu_each(process: psutil.Process, parser: Any, spans: list[Span], **overrides: str) -> float:
+def _cpu_each(process: psutil.Process, parser: Any, spans: list[Span], **overrides: object) -> float:
     """The microseconds that `process` spends on a sentence."""
     before = sum(process.cpu_times()[:2])
     deque(parser.parse_spans(spans, **overrides), maxlen=0)

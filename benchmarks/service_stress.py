@@ -22,8 +22,8 @@ MEGABYTE = 1e6
 
 def fairness(sentences: list[str], _: Namespace) -> Rows:
     with Gateway() as gateway, ThreadPoolExecutor() as pool:
-        plan = load.Plan(target=gateway.address, sentences=sentences[:20_000], duration=10)
-        bulk = pool.submit(load.run, replace(plan, streams=4, batch=300, in_flight=8, processes=2, duration=13))
+        plan = load.Plan(target=gateway.address, sentences=sentences[:20_000], duration=6)
+        bulk = pool.submit(load.run, replace(plan, streams=4, batch=300, in_flight=8, processes=2, duration=9))
         time.sleep(2)
         report = load.run(replace(plan, rate=50))
         result = f"{_latency(report)}, while they parse {bulk.result()['throughput']:,.0f} sentences a second"
@@ -31,7 +31,7 @@ def fairness(sentences: list[str], _: Namespace) -> Rows:
 
 
 def faults(sentences: list[str], _: Namespace) -> Rows:
-    spans = [Span(text) for text in sentences[:20_000]]
+    spans = [Span(text) for text in sentences[:10_000]]
     expected = list(yeonri.load(morphemes=False).parse_spans(spans))
 
     def survive(target: str, fault: Callable[[], object]) -> str:
@@ -60,6 +60,8 @@ def faults(sentences: list[str], _: Namespace) -> Rows:
 
     with Gateway("--workers", 2) as gateway:
         yield "Kill a worker under load", survive(gateway.address, lambda: gateway.workers()[0].kill())
+    with Gateway("--workers", 2, "--worker-timeout", 3) as gateway:
+        yield "Stop a worker with SIGSTOP", survive(gateway.address, lambda: gateway.workers()[0].suspend())
     with Gateway() as one, Gateway() as other:
         yield "Kill and restart one of two gateways", survive(f"{one.address},{other.address}", lambda: restart(one))
     with Triton() as triton, Gateway("--triton", triton.address) as gateway:
@@ -69,7 +71,7 @@ def faults(sentences: list[str], _: Namespace) -> Rows:
 def overload(sentences: list[str], settings: Namespace) -> Rows:
     """Unary calls of 64 sentences, offered at five times what a closed loop gets."""
     with Gateway() as gateway:
-        plan = load.Plan(target=gateway.address, sentences=sentences[:20_000], duration=5, streams=16, unary=True)
+        plan = load.Plan(target=gateway.address, sentences=sentences[:20_000], duration=3, streams=16, unary=True)
         capacity = load.run(replace(plan, batch=64))["throughput"]
         report, memory = _watched(gateway, replace(plan, batch=64, rate=5 * capacity, duration=settings.seconds))
         counts = ", ".join(f"{report[name]:,} {name}" for name in ("answered", "refused", "failed", "unsent"))
