@@ -145,8 +145,9 @@ def test_compressed_files_joined_and_cut_short(read, suffix):
     ],
 )
 @pytest.mark.parametrize("read", [1 << 16], indirect=True)
-def test_a_file_without_a_suffix_is_not_mistaken_for_prose(read, content, advice):
-    items, (problem,) = read("dump", content)
+@pytest.mark.parametrize("name", ["dump", "dump.csv"])
+def test_a_file_is_not_mistaken_for_what_its_name_suggests(read, name, content, advice):
+    items, (problem,) = read(name, content)
     assert not items
     assert advice in problem
     assert "--encoding" not in problem

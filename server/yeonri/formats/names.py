@@ -1,8 +1,10 @@
-"""The formats of files, and what a file's name says about it."""
+"""The formats of files, and what a file's name and first bytes say about it."""
 
+import re
 from pathlib import PurePath
 from typing import NamedTuple
 
+from yeonri.errors import InputError
 from yeonri.formats.tables import TABLE_FORMATS
 
 PACKED = ("xlsx", "parquet")
@@ -20,6 +22,17 @@ _OTHER_FORMATS = {
     *("png", "jpg", "jpeg"),
 }
 """Not read. Taking one of these for prose, or drawing trees into it, would be a mistake."""
+
+_TEXT_START = rb"(\xef\xbb\xbf)?\s*"
+_SIGNS = {
+    "jsonl": ("JSON Lines", _TEXT_START + rb'\{\s*"[^"\n]*"\s*:'),
+    "json": ("a JSON array", _TEXT_START + rb'\[\s*\{\s*"'),
+    "conllu": ("CoNLL-U", _TEXT_START + rb"(#.*\n)*1(-\d+)?(\t[^\t\n]+){9}\r?\n"),
+    "parquet": ("Parquet", rb"PAR1\x15"),
+    "xlsx": ("an Excel workbook, or another zip archive", rb"PK\x03\x04"),
+}
+"""How files begin that would otherwise be taken for prose, or for text in a wrong encoding."""
+_compressed = re.compile(rb"\x1f\x8b|\x28\xb5\x2f\xfd|BZh\d1AY|\xfd7zXZ")
 
 
 class Kind(NamedTuple):
@@ -48,3 +61,14 @@ def split_name(name: str) -> tuple[str, Kind]:
 
 def kind_of(name: str) -> Kind:
     return split_name(name)[1]
+
+
+def check_start(data: bytes, taken_for: str | None) -> None:
+    """Refuse a file that begins like one of another format."""
+    if _compressed.match(data):
+        raise InputError("this looks like compressed data: unpack it, or end its name with .gz, .zst, .bz2 or .xz")
+    for name, (title, sign) in _SIGNS.items():
+        if name != taken_for and (name, taken_for) != ("jsonl", "json") and re.match(sign, data):
+            raise InputError(
+                f"this looks like {title}: add --input-format {name}, or --input-format {taken_for} if it is not"
+            )

@@ -31,8 +31,12 @@ class InputFile(NamedTuple):
         return os.fstat(0) if self.path == "-" else os.stat(self.path)
 
     @property
+    def is_pipe(self) -> bool:
+        """Such a file can be read only once, and may keep its reader waiting."""
+        return self.path == "-" or (os.path.exists(self.path) and not os.path.isfile(self.path))
+
+    @property
     def size(self) -> int | None:
-        """None for a pipe, which can be read only once and may keep its reader waiting."""
         return os.path.getsize(self.path) if self.path != "-" and os.path.isfile(self.path) else None
 
 

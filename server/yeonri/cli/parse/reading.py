@@ -2,7 +2,6 @@
 
 import errno
 import io
-import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -16,7 +15,7 @@ from yeonri.cli.parse.settings import Settings, Target
 from yeonri.errors import InputError
 from yeonri.formats.compression import decompressed
 from yeonri.formats.inputs import Damage, Item, Read, Readers, Source, decoded
-from yeonri.formats.names import PACKED, Kind
+from yeonri.formats.names import PACKED, Kind, check_start
 from yeonri.formats.tables import TABLE_FORMATS, read_table
 from yeonri.options import BATCH_CHARACTERS
 from yeonri.segmentation.sentences import Splitter
@@ -24,17 +23,6 @@ from yeonri.segmentation.sentences import Splitter
 READ_SIZE = 64 << 10
 FIRST_BATCH_CHARACTERS = 3_000
 """Batches double from this size, so the first results come quickly."""
-SIGNS = {
-    "JSON Lines: add --input-format jsonl": rb'(\xef\xbb\xbf)?\s*\{\s*"[^"\n]*"\s*:',
-    "JSON: add --input-format json": rb'(\xef\xbb\xbf)?\s*\[\s*\{\s*"',
-    "CoNLL-U: add --input-format conllu": rb"(\xef\xbb\xbf)?\s*(#.*\n)*1(-\d+)?(\t[^\t\n]+){9}\r?\n",
-    "Parquet: add --input-format parquet": rb"PAR1\x15",
-    "an Excel workbook, or another zip archive: for a workbook, add --input-format xlsx": rb"PK\x03\x04",
-    "compressed data: unpack it, or end its name with .gz, .zst, .bz2 or .xz": (
-        rb"\x1f\x8b|\x28\xb5\x2f\xfd|BZh\d1AY|\xfd7zXZ"
-    ),
-}
-"""How files begin that would otherwise be taken for prose, or for text in a wrong encoding."""
 
 
 @dataclass
@@ -68,7 +56,7 @@ class Reader:
         batch, size, budget = Batch(), 0, FIRST_BATCH_CHARACTERS
         self._unreported = 0
         for file in files:
-            waits = file.size is None
+            waits = file.is_pipe
             for event in self._events(file, named=len(files) > 1):
                 if isinstance(event, Item):
                     batch.items.append(event)
@@ -86,7 +74,7 @@ class Reader:
 
     def rereadable(self, file: InputFile) -> InputFile:
         """The file, or a copy of a pipe whose columns must be known before its rows are read."""
-        return self._copy(file) if file.size is None and file.kind.format not in ("text", "conllu") else file
+        return self._copy(file) if file.is_pipe and file.kind.format not in ("text", "conllu") else file
 
     def fields(self, file: InputFile) -> Iterator[dict[str, Any]]:
         """Examples of what the records of a file carry, enough to show every type. Problems wait for `batches`."""
@@ -159,16 +147,17 @@ class Reader:
     @contextmanager
     def _table(self, file: InputFile, on_problem: Callable[[str], None]) -> Iterator[tuple[Any, int]]:
         """The table, and the bytes that are to be counted as its rows go by, if it is not read from start to end."""
-        name, column, encoding = file.kind.format, self._readers.text_field, self._readers.encoding
+        name, column, encoding = file.kind.format or "", self._readers.text_field, self._readers.encoding
         if name in PACKED:
-            stored = self._copy(file) if file.size is None or file.kind.compression else file
+            stored = self._copy(file) if file.is_pipe or file.kind.compression else file
             with read_table(stored.path, name, column, encoding, on_problem) as table:
                 yield table, (file.size or 0) * (stored is file)
-        else:
-            with (
-                self._opened(file) as raw,
-                read_table(io.BufferedReader(raw), name, column, encoding, on_problem) as table,
-            ):
+            return
+        with self._opened(file) as raw:
+            stream = io.BufferedReader(raw)
+            if file.guessed:
+                check_start(stream.peek(), name)
+            with read_table(stream, name, column, encoding, on_problem) as table:
                 yield table, 0
 
     @contextmanager
@@ -176,7 +165,7 @@ class Reader:
         def chunks() -> Iterator[bytes]:
             data = stream.read(READ_SIZE)
             if file.guessed:
-                _check_start(data, file.kind.format)
+                check_start(data, file.kind.format)
             while data:
                 yield data
                 data = stream.read(READ_SIZE)
@@ -221,10 +210,3 @@ class _Counted(io.RawIOBase):
         size = self._file.readinto(buffer)
         self._count(size)
         return size
-
-
-def _check_start(data: bytes, taken_for: str | None) -> None:
-    for what, sign in SIGNS.items():
-        if (taken_for == "text" or not what.startswith(("JSON", "CoNLL-U"))) and re.match(sign, data):
-            prose = ", or --input-format text to parse it as prose" * what.startswith(("JSON", "CoNLL-U"))
-            raise InputError(f"this looks like {what}{prose}")

@@ -31,7 +31,7 @@ def targets_in(
     taken: dict[Path, InputFile] = {}
     targets = []
     for file in files:
-        if file.path == "-" or (file.size is None and os.path.exists(file.path)):
+        if file.is_pipe:
             raise click.UsageError(f"{file.name} is not a file, so it cannot go to a folder: give --output a file")
         written = kind or _like(file.kind)
         path = folder / (split_name(file.inner)[0] + written.suffix)

@@ -32,7 +32,7 @@ class Layout:
         for file in files:
             if file.kind.format not in TABLE_FORMATS:
                 for fields in reader.fields(file):
-                    self._fields.see(fields)
+                    self._fields.see({"file": file.name, **fields} if files[1:] else fields)
             elif (schema := reader.schema(file)) is not None:
                 schemas.append(schema)
         self.has_tables = bool(schemas)

@@ -108,12 +108,9 @@ def _work(connection: Connection, settings: Settings) -> None:
         with engine_for(settings) as engine:
             while shard := connection.recv():
                 connection.send(_make(shard, settings, engine, connection))
-    except YeonriError as error:
-        with suppress(OSError):
+    except (YeonriError, OSError, EOFError) as error:
+        with suppress(OSError):  # the command has gone, and nobody is left to tell
             connection.send(Failure(str(error)))
-    except (EOFError, ConnectionError):
-        if not connection.poll():  # otherwise the command has gone, and nobody is left to tell
-            raise
     os._exit(0)  # everything is on disk, and freeing a parser takes a while
 
 
