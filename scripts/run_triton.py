@@ -148,6 +148,7 @@ def main() -> None:
 
     if options.server is None:
         keep_to_loopback(options.host, others)
+        others.append("--allow-vertex-ai=false")  # a variable in the environment could turn it on
         if not HOME.is_dir():
             install(options.wheels)
         lend_packages()
@@ -157,7 +158,7 @@ def main() -> None:
     program = str(folder / "bin" / "tritonserver")
     if not os.access(program, os.X_OK):
         sys.exit(f"{program} is not a program")
-    command = [program, f"--model-repository={options.repository.resolve()}", "--allow-vertex-ai=false"]
+    command = [program, f"--model-repository={options.repository.resolve()}"]
     # The config is complete, and completing it would start the model's Python once more.
     command += [f"--backend-directory={folder.resolve() / 'backends'}", "--disable-auto-complete-config"]
     command += ["--exit-timeout-secs=10"]  # a stuck call then fails while its gateway still has time to retry

@@ -10,6 +10,7 @@ import pytest
 
 from support.network import loopback_only
 from support.tools import ROOT, tool
+from support.toys import KAIST, toy_arguments
 from support.triton import require_triton
 
 TEXT = "이순신은 1598년 노량에서 전사했다."
@@ -68,11 +69,10 @@ def test_the_command(traces):
 def test_gateways_their_client_and_triton(traces):
     require_triton()
     code = """
-        import sys
+        import os, sys
         from support.gateway import Gateway
         from support.triton import Triton
         from yeonri_client import Client
-        import os
         del os.environ["ORT_DISABLE_TELEMETRY"]  # each server must see to it for itself
 
         text = sys.stdin.read()
@@ -85,9 +85,8 @@ def test_gateways_their_client_and_triton(traces):
 
 
 def test_training_and_its_export(traces):
-    toys = pytest.importorskip("support.toys")
     pytest.importorskip("torch")
-    arguments = toys.toy_arguments("compact", "model", "--set=training.epochs=1", corpora=[toys.KAIST])
+    arguments = toy_arguments("compact", "model", "--set=training.epochs=1", corpora=[KAIST])
     assert traces("-m", "yeonri", *arguments) == (set(), [])
 
 
