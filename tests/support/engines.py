@@ -38,7 +38,7 @@ def run_isolated(*arguments, timeout=550):
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
-                start_new_session=True,
+                process_group=0,
             )
         try:
             with suppress(subprocess.TimeoutExpired):

@@ -24,5 +24,5 @@ def parse_dataset(
         yield shape.schema(block.schema).empty_table()  # so that a block without results has their columns too
         yield from map(pa.table, parse_batches(worker.parse_many, block.to_batches(), shape))
 
-    defaults = {"batch_size": None, "num_cpus": worker.threads}
+    defaults: dict[str, Any] = {"batch_size": None, "num_cpus": worker.threads}
     return dataset.map_batches(parse, batch_format="pyarrow", **(defaults | settings))
