@@ -84,7 +84,7 @@ class Readers:
     def sentences(self, record: Source, spans: Iterable[Span] | None = None) -> list[Item]:
         """A record's items: at least one."""
         if spans is None:
-            spans = self.splitter.stream(self.split).feed(record.text, last=True)
+            spans = self.splitter.split(record.text, self.split)
         *others, last = list(spans) or [Span("")]
         return [*[Item(span, record, record.line) for span in others], Item(last, record, record.line, last=True)]
 

@@ -93,7 +93,11 @@ def recipe_of(settings: Settings) -> dict[str, Any]:
 
         with Client(settings.server, **settings.connection) as client:
             served = client.describe()
-        return recipe | {"model": served.content_hash, "analyser": served.analyser}
+        return recipe | {
+            "model": served.content_hash,
+            "analyser": served.analyser,
+            "user-dictionary": served.dictionary_hash,
+        }
     return recipe | {
         "model": _digest(Model.open(settings.model).folder / MANIFEST),  # it holds the hash of the other files
         "analyser": settings.analyser,
