@@ -48,7 +48,8 @@ NOT_FINAL = re.compile(
 
 EXCLAIMED = re.compile(
     r"(?:(?<![마가노다])[을를은는]|에서|에게|으로|부터|까지|처럼|면서|지만|으면|"
-    r"(?:^| )(?:드디어|바로|정말|너무|꼭|딱|무려|절대|특히|또|더|아주|완전|일단|우선|그리고|그런데|하지만|그래서|역시|과연))$"
+    r"(?:^| )(?:드디어|바로|정말|너무|꼭|딱|무려|절대|특히|또|더|아주|완전"
+    r"|일단|우선|그리고|그런데|하지만|그래서|역시|과연))$"
 )
 """Words that an exclamation mark stresses, and does not end a sentence at: 드디어! 다녀왔어요."""
 SURELY_GOES_ON = re.compile(
