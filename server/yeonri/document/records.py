@@ -4,6 +4,9 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from yeonri.document.results import Sentence
+from yeonri.layers import annotations
+
+_WORD_COLUMNS = [(column.name, column.field or "", column.labels) for column in annotations("word")]
 
 
 def record(sentence: Sentence) -> dict[str, Any]:
@@ -13,17 +16,11 @@ def record(sentence: Sentence) -> dict[str, Any]:
     part, named, inner = columns.extent(row, row + 1)
     spans = zip(columns.word_starts[part], columns.word_ends[part], strict=True)
     words: list[dict[str, Any]] = [{"form": text[a:b], "start": shift + a, "end": shift + b} for a, b in spans]
-    if columns.heads:
-        names = columns.relation_names
-        for word, head, relation in zip(words, columns.heads[part], columns.relations[part], strict=True):
-            word["head"] = head
-            word["deprel"] = names[relation]
-    for word, tag in zip(words, columns.upos[part], strict=False):
-        word["upos"] = columns.upos_names[tag]
-    for word, confidence in zip(words, columns.confidences[part], strict=False):
-        word["confidence"] = confidence
-    for word, agreed in zip(words, columns.agreed[part], strict=False):
-        word["agreed"] = agreed
+    for name, key, labels in _WORD_COLUMNS:
+        if values := getattr(columns, name)[part]:
+            shown = map(getattr(columns, labels).__getitem__, values) if labels else values
+            for word, value in zip(words, shown, strict=True):
+                word[key] = value
     if columns.morpheme_counts:
         fields = columns.morpheme_forms, columns.morpheme_tags, columns.morpheme_starts, columns.morpheme_ends
         morphemes = [
