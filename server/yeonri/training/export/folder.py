@@ -103,7 +103,7 @@ def trace(network: Network, sample: Arrays, outputs: list[str]) -> onnx.ModelPro
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            _Served(network, list(sample), outputs).eval(),
+            _Served(network.for_export(), list(sample), outputs).eval(),
             tuple(torch.tensor(array) for array in sample.values()),
             input_names=list(sample),
             output_names=outputs,
