@@ -22,6 +22,7 @@ from yeonri.training.settings import Schedule
 CHECKPOINT = "checkpoint.pt"
 PRETRAINED = "encoder."
 """The weights under this name learn at their own rate."""
+ENTITY_HEAD = "entities."
 SPARSE_RATE = 0.25
 """That of sparse tables, whose rows each slow down as they are met."""
 
@@ -151,10 +152,23 @@ def _optimisers(network: Trainable, schedule: Schedule) -> list[torch.optim.Opti
         groups.append({"params": pretrained, "peak": schedule.encoder_learning_rate, "weight_decay": 0.0})
     hidden = {"params": matrices, "peak": rate, "weight_decay": decay}
     tables = [RowAdagrad([{"params": sparse, "peak": SPARSE_RATE}], {})] if sparse else []
+    head = {id(parameter) for name, parameter in network.named_parameters() if name.startswith(ENTITY_HEAD)}
+    groups, hiddens = (_quickened(some, head, schedule.entity_rate) for some in (groups, [hidden]))
     if schedule.optimiser == "muon" and matrices:
-        muon = torch.optim.Muon([hidden], adjust_lr_fn="match_rms_adamw")
+        muon = torch.optim.Muon(hiddens, adjust_lr_fn="match_rms_adamw")
         return [torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True), muon, *tables]
-    return [torch.optim.AdamW([*groups, hidden], betas=(0.9, 0.98), fused=True), *tables]
+    return [torch.optim.AdamW(groups + hiddens, betas=(0.9, 0.98), fused=True), *tables]
+
+
+def _quickened(groups: list[dict[str, Any]], chosen: set[int], times: float) -> list[dict[str, Any]]:
+    """The groups, with the parameters of the chosen ids set apart at a multiple of their rate."""
+    if times == 1:
+        return groups
+    return [
+        group | {"params": [p for p in group["params"] if (id(p) in chosen) == quick], "peak": group["peak"] * factor}
+        for group in groups
+        for quick, factor in ((False, 1), (True, times))
+    ]
 
 
 def _save(path: Path, network: Trainable, optimisers: list[torch.optim.Optimizer], progress: Progress) -> None:

@@ -33,6 +33,8 @@ class Schedule:
     learning_rate: Amount = 1e-3
     embedding_rate: Amount = 1.0
     """Times `learning_rate`."""
+    entity_rate: Amount = 1.0
+    """The entity head's rates are this many times the others."""
     encoder_learning_rate: Amount = 1.5e-5
     """That of a pretrained encoder."""
     weight_decay: AmountOrZero = 0.0
