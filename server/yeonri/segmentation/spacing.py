@@ -17,21 +17,31 @@ from yeonri.morphology.dictionary import UserDictionary
 from yeonri.morphology.reader.analyser import shared_lexicon
 from yeonri.morphology.reader.choosing import choose
 from yeonri.morphology.reader.entries import ENDING, Lexicon, Matches, matches_in
-from yeonri.morphology.reader.features import Rows, cues_of, rows_of
+from yeonri.morphology.reader.features import CUES, FIRST_SYLLABLE, LAST_SYLLABLE, Rows, cues_of, rows_of
 from yeonri.morphology.reader.network import CUE_STEP, shared_reader
 from yeonri.morphology.reader.readings import BEGINS, FIRST_TAG, LAST_TAG, MAY_OPEN_WORD, PAUSES, PROOFS, STEPS
 from yeonri.options import MAX_WORDS
 from yeonri.text.tokenized import SPACE, Tokenized
 
-SUSPECT = -1.0
-"""The linear model's log odds of a missing space, above which the reader is asked."""
-PROVEN, LIKELY = 4.0, 0.0
-"""The reader's log odds above which a space counts as proof if the tags agree, and above which it then goes in."""
-FIRST_SYLLABLE, LAST_SYLLABLE = ord("가"), ord("힣")
-_address = re.compile(
-    r"(?:[A-Za-z]://|www\.|[A-Za-z]:\\|(?<![^ ])[~.]*/(?=[^ ]*[/.]))[^ ]+|(?<![^ ])[#@][^ ]+|[^ ]*[_@][^ ]*"
+SUSPECT, SUSPECT_A_WORD, MOST_WORDS = -4.0, 0.2, 14
+"""The reader is asked where the linear model's log odds pass the first, plus the second for each word up to the third.
+
+A long sentence costs more to read, and takes more evidence to change.
+"""
+POSSIBLE, LIKELY = -2.0, -1.0
+"""The reader's log odds from which a gap is evidence of carelessness, and from which a careless writer meant one."""
+ENOUGH, ENOUGH_A_WORD = 4.0, 0.3
+"""How much evidence changes a sentence. Each word that was typed apart speaks against carelessness."""
+AFTER_PAUSE = 5.0
+"""Added to a proof across punctuation, as in 싸고,좋다, which is two words however many people type it so."""
+_code = re.compile(
+    r"(?:(?:[A-Za-z]://|www\.)[!-.0-~]*+/|[A-Za-z]:\\)[^ ]+"  # an address with a path
+    r"|(?<![^ ])(?:[#@]|[~.]*+/(?=[^ ]*[/.]))[^ ]+"  # a hashtag, a mention or a path
+    r"|(?<![^ ])[^ ]*(?:[가-힣0-9A-Za-z]_[가-힣0-9A-Za-z]+|[가-힣]\.[a-z]{2,4}(?![a-z]))"  # the name of a file
+    r"|「[^ 」]++」|(?<![가-힣])[가-힣]{2,24}에관한[가-힣]{0,4}(?:법|규[정칙]|조례)"  # a statute, as they were named
+    r"|\d[가-힣]{1,2}\d{3}"  # a number plate or a court's case
 )
-"""Addresses, paths, hashtags and the names of files, which may hold Korean words that are run together on purpose."""
+"""What may hold Korean that is run together on purpose."""
 
 
 def respaced(
@@ -53,8 +63,8 @@ def missing_spaces(tokenized: Tokenized, spans: Sequence[Span], dictionary: User
     reader, codes = shared_reader(), tokenized.codes
     tables, starts, ends = reader.tables, tokenized.char_offsets[:-1], tokenized.char_offsets[1:]
     rows = rows_of(codes, starts, ends, tables.alphabet)
-    suspicion = _suspicion(cues_of(rows.numbers, rows.spaced, len(tables.cues)), tables.cues, rows, codes)
-    suspects = [at for at in np.flatnonzero(suspicion > SUSPECT / CUE_STEP).tolist() if spans[at].words is None]
+    suspected = _suspected(cues_of(rows.numbers, rows.spaced, len(tables.cues)), tables.cues, rows, codes)
+    suspects = [sentence for sentence in suspected.tolist() if spans[sentence].words is None]
     if not suspects:
         return np.zeros(0, np.int64)
 
@@ -65,60 +75,84 @@ def missing_spaces(tokenized: Tokenized, spans: Sequence[Span], dictionary: User
         choose(scores, base, rows.numbers, rows.spaced, tables.slots, lexicon, matches, chosen)
         odds[base : base + len(scores)] = scores[:, -1]
     for sentence in suspects:
-        for match in _address.finditer(tokenized.texts[sentence]):
+        for match in _code.finditer(tokenized.texts[sentence]):
             first, stop = rows.characters.searchsorted(starts[sentence] + np.array(match.span()))
             odds[first + 1 : stop] = -np.inf
-    return _places(odds, chosen, rows, lexicon, matches, codes, tokenized.raw_starts, PROVEN, LIKELY)
+    _close_entries(odds, lexicon, matches)
+    proofs = _weigh_gaps(odds, lexicon.readings[chosen], rows, codes, tokenized.raw_starts)
+    return _places(odds, proofs, rows)
 
 
 @kernel
-def _suspicion(cues: Array, weights: Array, rows: Rows, codes: Array) -> Array:
-    """For each sentence, the highest sum of cues before a syllable within a word."""
-    highest = np.empty(len(rows.offsets) - 1, np.int64)
-    for sentence in range(len(highest)):
-        highest[sentence] = -(1 << 30)
+def _suspected(cues: Array, weights: Array, rows: Rows, codes: Array) -> Array:
+    """The sentences in which the cues before some syllable add up to enough."""
+    suspects, count = np.empty(len(rows.offsets) - 1, np.int64), 0
+    for sentence in range(len(suspects)):
+        highest, words = -(1 << 30), 0
         for row in range(rows.offsets[sentence], rows.offsets[sentence + 1]):
+            words += rows.spaced[row]
             if not rows.spaced[row] and FIRST_SYLLABLE <= codes[rows.characters[row]] <= LAST_SYLLABLE:
                 total = 0
-                for cue in cues[row]:
-                    total += weights[cue]
-                highest[sentence] = max(highest[sentence], total)
-    return highest
+                for cue in range(CUES):
+                    total += weights[cues[row, cue]]
+                highest = max(highest, total)
+        suspects[count] = sentence
+        count += highest * CUE_STEP > SUSPECT + SUSPECT_A_WORD * min(words, MOST_WORDS)
+    return suspects[:count]
+
+
+def _close_entries(odds: Array, lexicon: Lexicon, matches: Matches) -> None:
+    """No space goes into a form of the user's dictionary."""
+    for start, spelling in zip(matches.starts.tolist(), matches.spellings.tolist(), strict=True):
+        if lexicon.kinds[spelling] != ENDING:
+            odds[start + 1 : start + lexicon.offsets[spelling + 1] - lexicon.offsets[spelling]] = -np.inf
 
 
 @kernel
-def _places(
-    odds: Array,
-    chosen: Array,
-    rows: Rows,
-    lexicon: Lexicon,
-    matches: Matches,
-    codes: Array,
-    raw_starts: Array,
-    proven: float,
-    likely: float,
-) -> Array:
-    """The likely spaces of each sentence that has a proven one. None is within a morpheme, a grapheme or an entry."""
-    for match in range(len(matches.starts)):
-        start, spelling = matches.starts[match], matches.spellings[match]
-        if lexicon.kinds[spelling] != ENDING:
-            for row in range(start + 1, start + lexicon.offsets[spelling + 1] - lexicon.offsets[spelling]):
+def _weigh_gaps(odds: Array, readings: Array, rows: Rows, codes: Array, raw_starts: Array) -> Array:
+    """Whether the tags prove a space before each row. Its odds become minus infinity where none can go.
+
+    That is within a morpheme, a grapheme or a run of ASCII, and before a particle or an ending.
+    """
+    proofs = np.zeros(len(odds), np.bool_)
+    for sentence in range(len(rows.offsets) - 1):
+        before, paused = -1, False
+        for row in range(rows.offsets[sentence], rows.offsets[sentence + 1]):
+            tag, at = -1 - readings[row, STEPS], rows.characters[row]
+            if (
+                rows.spaced[row]
+                or readings[row, FIRST_TAG] != BEGINS
+                or not MAY_OPEN_WORD[tag]
+                or raw_starts[at] == raw_starts[at - 1]
+                or max(codes[at], codes[at - 1]) < 128
+            ):
                 odds[row] = -np.inf
+            elif before >= 0 and PROOFS[before, tag]:
+                proofs[row] = True
+                odds[row] += AFTER_PAUSE if paused and odds[row] > 2 * POSSIBLE else 0
+            paused = PAUSES[readings[row, LAST_TAG]]
+            before = before if paused else readings[row, LAST_TAG]
+    return proofs
+
+
+@kernel
+def _places(odds: Array, proofs: Array, rows: Rows) -> Array:
+    """The characters to put a space before, in the sentences that have a likely proof and enough evidence in all."""
     places, count = np.empty(len(odds), np.int64), 0
     for sentence in range(len(rows.offsets) - 1):
-        kept, is_proven, before = count, False, 0
-        for row in range(rows.offsets[sentence], rows.offsets[sentence + 1]):
-            reading, at = lexicon.readings[chosen[row]], rows.characters[row]
-            if not rows.spaced[row] and odds[row] > likely and reading[FIRST_TAG] == BEGINS:
-                tag = -1 - reading[STEPS]
-                is_code = codes[at] < 128 and codes[at - 1] < 128
-                if MAY_OPEN_WORD[tag] and not is_code and raw_starts[at] != raw_starts[at - 1]:
-                    places[count] = at
-                    count += 1
-                    is_proven |= odds[row] > proven and PROOFS[before, tag]
-            if not PAUSES[reading[LAST_TAG]]:
-                before = reading[LAST_TAG]
-        count = count if is_proven else kept
+        first, stop = rows.offsets[sentence], rows.offsets[sentence + 1]
+        is_proven, evidence, words, lost = False, 0.0, 0, 0
+        for row in range(first, stop):
+            is_proven |= proofs[row] and odds[row] > 0
+            evidence += max(odds[row] - POSSIBLE, 0)
+            words += rows.spaced[row]
+            lost += proofs[row] and odds[row] > POSSIBLE
+        if is_proven and evidence > ENOUGH + ENOUGH_A_WORD * words:
+            # The more spaces are lost, the more the reader has seen of it, and the less its odds need raising.
+            likely = LIKELY * (words - 1) / (words - 1 + lost)
+            for row in range(first, stop):
+                places[count] = rows.characters[row]
+                count += odds[row] > (POSSIBLE if proofs[row] else likely)
     return places[:count]
 
 

@@ -1,6 +1,6 @@
 """Morphemes from the reader."""
 
-from functools import cache
+from functools import cache, lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,12 +9,13 @@ from yeonri.columns import Labels, Strings
 from yeonri.model.compiled import kernel
 from yeonri.model.ragged import Array
 from yeonri.morphology.dictionary import UserDictionary
+from yeonri.morphology.kiwi import _tag_by_script
 from yeonri.morphology.reader.choosing import choose
 from yeonri.morphology.reader.entries import Lexicon, lexicon_of, matches_in
-from yeonri.morphology.reader.features import rows_of
+from yeonri.morphology.reader.features import FIRST_SYLLABLE, LAST_SYLLABLE, rows_of
 from yeonri.morphology.reader.network import shared_reader
 from yeonri.morphology.reader.readings import BEGINS, END, FIRST_TAG, ITSELF, LINE_FEED, STEPS
-from yeonri.morphology.tags import TAGS
+from yeonri.morphology.tags import TAG_NUMBERS, TAGS
 from yeonri.text.tokenized import Morphemes, Tokenized
 
 _lexicons: WeakKeyDictionary[UserDictionary, Lexicon] = WeakKeyDictionary()
@@ -44,14 +45,24 @@ class ReaderAnalyser:
         reader, lexicon = shared_reader(), shared_lexicon(self.dictionary)
         codes, bounds = tokenized.codes, tokenized.char_offsets
         rows = rows_of(codes, bounds[:-1], bounds[1:], reader.tables.alphabet)
-        opens = _opens(rows.spaced, rows.characters, tokenized.word_starts)
-        matches, chosen = matches_in(lexicon, codes, rows), np.empty(len(opens), np.int32)
+        matches, chosen = matches_in(lexicon, codes, rows), np.empty(len(rows.numbers), np.int32)
         for base, scores in reader.scores(rows):
-            choose(scores, base, rows.numbers, opens, reader.tables.slots, lexicon, matches, chosen)
-        forms, tags, starts, ends = _spell(
+            choose(scores, base, rows.numbers, rows.spaced, reader.tables.slots, lexicon, matches, chosen)
+        opens = _opens(rows.spaced, rows.characters, tokenized.word_starts)
+        forms, tags, starts, ends, cut = spell(
             chosen, lexicon.readings, opens, rows.characters, codes, tokenized.raw_starts
         )
+        if len(cut):  # the parts of an address, say, where punctuation is split off
+            outer = codes[starts[cut]].tolist(), codes[ends[cut] - 1].tolist()
+            tags[cut] = [*map(_tag_of_part, tags[cut].tolist(), *outer)]
         return Morphemes(Strings(str(forms.data, "utf-32-le")), Labels(tags, TAGS), starts, ends)
+
+
+@lru_cache(maxsize=1 << 12)
+def _tag_of_part(tag: int, first: int, last: int) -> int:
+    """By its first and last characters. Korean keeps the tag of what it was cut from; the rest goes by its script."""
+    is_korean = any(FIRST_SYLLABLE <= code <= LAST_SYLLABLE for code in (first, last))
+    return tag if is_korean and TAGS[tag][0] != "S" else TAG_NUMBERS[_tag_by_script(chr(first))]
 
 
 @kernel
@@ -66,10 +77,13 @@ def _opens(spaced: Array, characters: Array, word_starts: Array) -> Array:
 
 
 @kernel
-def _spell(
+def spell(
     chosen: Array, readings: Array, opens: Array, characters: Array, codes: Array, raw_starts: Array
-) -> tuple[Array, Array, Array, Array]:
-    """The morphemes that the readings make: their forms, each with a line feed, and their tags, starts and ends."""
+) -> tuple[Array, Array, Array, Array, Array]:
+    """The morphemes that the readings make: their forms, each with a line feed, and their tags, starts and ends.
+
+    Last come the numbers of those that are parts of one which the edge of a word cut.
+    """
     room = 0
     for reading in chosen:
         room += 2
@@ -80,11 +94,13 @@ def _spell(
     room += 2 * len(chosen)
     forms, tags = np.empty(room + 1, np.int32), np.empty(room, np.uint8)
     starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
-    letters = count = 0
+    cut, letters, count, cuts = np.empty(2 * len(chosen), np.int64), 0, 0, 0
     for row in range(len(chosen)):
         reading, at = readings[chosen[row]], characters[row]
         column, goes_on = STEPS, reading[FIRST_TAG] != BEGINS
-        if goes_on and opens[row]:  # an entry of several words is cut at their edges
+        if goes_on and opens[row]:
+            cut[cuts], cut[cuts + 1] = count - 1, count
+            cuts += 2
             column -= 1
         elif goes_on:
             ends[count - 1] = at + 1
@@ -106,4 +122,4 @@ def _spell(
                 letters += 1
             column += 1
     forms[letters] = LINE_FEED
-    return forms[1 : letters + 1], tags[:count], starts[:count], ends[:count]
+    return forms[1 : letters + 1], tags[:count], starts[:count], ends[:count], cut[:cuts]

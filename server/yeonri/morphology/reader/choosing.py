@@ -8,7 +8,7 @@ import numpy as np
 
 from yeonri.model.compiled import integer, kernel, step
 from yeonri.model.ragged import Array
-from yeonri.morphology.reader.entries import ANALYSED, ENDING, STEM, WORD, Lexicon, Matches
+from yeonri.morphology.reader.entries import ANALYSED, CLOSES, ENDING, OPENS, STEM, WORD, Lexicon, Matches
 from yeonri.morphology.reader.readings import BEGINS, ENDINGS, FIRST_TAG, LAST_TAG, NO_READING, STEMS, STEPS, among
 from yeonri.morphology.tags import TAGS
 
@@ -18,7 +18,7 @@ CLASH = 6.0
 """What a stem without an ending costs, or an ending without a stem. Scores are log odds."""
 CLASHES = np.zeros((START + 1, 2))
 """CLASHES[state, whether an ending comes next]"""
-CLASHES[:START] = CLASH * np.stack([STEMS, ~(STEMS | ENDINGS | among("SF SP SS SE SO SW"))], 1)
+CLASHES[:START] = CLASH * np.stack([STEMS, ~(STEMS | among("EP EC SF SP SS SE SO SW"))], 1)
 KIN = np.where(among("NNG NNP NNB NP NR XR SL SH SN"), -1, np.where(STEMS, -2, np.arange(START)))
 """A dictionary may swap a tag for another of its kin at no cost."""
 BONUS = 3.0
@@ -31,13 +31,13 @@ def choose(
     scores: Array,
     base: int,
     numbers: Array,
-    opens: Array,
+    spaced: Array,
     slots: Array,
     lexicon: Lexicon,
     matches: Matches,
     chosen: Array,
 ) -> None:
-    """Set chosen[base + i] to a row of `lexicon.readings`, from scores[i]. `opens` marks the first row of each word."""
+    """Set chosen[base + i] to a row of `lexicon.readings`, from scores[i]."""
     readings, stop = lexicon.readings, base + len(scores)
     for at in range(base, stop):
         best = np.int32(-(1 << 31))
@@ -52,7 +52,7 @@ def choose(
         match += 1
     while first < stop:
         end, reach, first_match, state, fits = first, first + 1, match, START, True
-        while end < reach or (end < stop and not opens[end]):
+        while end < reach or (end < stop and not spaced[end]):
             while match < len(matches.starts) and matches.starts[match] == end:
                 spelling = matches.spellings[match]
                 reach = max(reach, end + lexicon.offsets[spelling + 1] - lexicon.offsets[spelling])
@@ -64,8 +64,9 @@ def choose(
             state = integer(readings[chosen[end], LAST_TAG])
             end += 1
         if match > first_match or not fits or CLASHES[state, 0] > 0:
-            word = Matches(matches.starts[first_match:match], matches.spellings[first_match:match])
-            _search(scores[first - base : end - base], first, numbers, opens, slots, lexicon, word, chosen)
+            some = slice(first_match, match)
+            word = Matches(matches.starts[some], matches.spellings[some], matches.edges[some])
+            _search(scores[first - base : end - base], first, numbers, spaced, slots, lexicon, word, chosen)
         first = end
 
 
@@ -74,7 +75,7 @@ def _search(
     scores: Array,
     base: int,
     numbers: Array,
-    opens: Array,
+    spaced: Array,
     slots: Array,
     lexicon: Lexicon,
     matches: Matches,
@@ -99,14 +100,16 @@ def _search(
             else:
                 spelling = matches.spellings[match]
                 reading, length = lexicon.offsets[spelling], lexicon.offsets[spelling + 1] - lexicon.offsets[spelling]
-                score = _entry_score(scores[at:], base + at, numbers, opens, slots, lexicon, spelling)
+                score = _entry_score(
+                    scores[at:], base + at, numbers, spaced, slots, lexicon, spelling, matches.edges[match]
+                )
                 match += 1
             state = integer(readings[reading, FIRST_TAG])
             if state == BEGINS:
                 is_ending = integer(ENDINGS[-1 - readings[reading, STEPS]])
                 state = before[is_ending]
                 score -= CLASHES[state, is_ending]
-            elif opens[base + at]:
+            elif spaced[base + at]:
                 continue
             score += totals[at, state]
             last = readings[reading + length - 1, LAST_TAG]
@@ -133,7 +136,7 @@ def _best_state(totals: Array, is_ending: int) -> int:
 
 @step
 def _entry_score(
-    scores: Array, base: int, numbers: Array, opens: Array, slots: Array, lexicon: Lexicon, spelling: int
+    scores: Array, base: int, numbers: Array, spaced: Array, slots: Array, lexicon: Lexicon, spelling: int, edges: int
 ) -> float:
     """What the network gives the readings most like the entry's, with a bonus and the user's score.
 
@@ -149,15 +152,14 @@ def _entry_score(
         allowed = slots[numbers[base + at]]
         for slot in range(len(allowed)):
             if allowed[slot] != NO_READING:
-                agrees = (readings[allowed[slot], FIRST_TAG] == BEGINS) == (begins or opens[base + at])
+                agrees = (readings[allowed[slot], FIRST_TAG] == BEGINS) == (begins or spaced[base + at])
                 if agrees or at > 0 or not begins:
                     best = max(best, scores[at, slot])
                 if agrees and KIN[readings[allowed[slot], LAST_TAG]] == kin:
                     alike = max(alike, scores[at, slot])
         total += best
         doubt += min(best - alike, 20.0)
-    closes = base + length == len(opens) or opens[base + length]
-    whole = opens[base] and closes
+    closes, whole = edges & CLOSES > 0, edges == OPENS + CLOSES
     evident = (kind == ENDING and closes) or (kind == ANALYSED and whole) or (length == 2 and (kind == STEM or whole))
-    limit = 1.5 if length > 2 or evident else 4.0 if length == 2 and (opens[base] or kind != WORD) else np.inf
+    limit = 1.5 if length > 2 or evident else 4.0 if length == 2 and (edges == OPENS or kind != WORD) else np.inf
     return total + BONUS * length - 0.5 - min(doubt, limit + doubt / 100) + lexicon.scores[spelling]

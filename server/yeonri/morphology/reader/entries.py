@@ -10,7 +10,7 @@ import numpy as np
 from yeonri.model.compiled import kernel
 from yeonri.model.ragged import Array, offsets_of
 from yeonri.morphology.dictionary import Entry
-from yeonri.morphology.reader.features import Rows
+from yeonri.morphology.reader.features import FIRST_SYLLABLE, LAST_SYLLABLE, Rows
 from yeonri.morphology.reader.network import Tables
 from yeonri.morphology.reader.readings import (
     BEGINS,
@@ -25,7 +25,7 @@ from yeonri.morphology.reader.readings import (
 )
 from yeonri.morphology.tags import TAG_NUMBERS
 
-FIRST_SYLLABLE, FINALS = ord("가"), " ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈㅊㅋㅌㅍㅎ"
+FINALS = " ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆㅇㅈㅊㅋㅌㅍㅎ"
 RHYMES = 21 * len(FINALS)
 _COMPATIBLE = {0x11A7 + at: final for at, final in enumerate(FINALS) if at}
 _ENDING_VOWELS = {"아": "어", "았": "었", "였": "었"}
@@ -67,9 +67,12 @@ class Matches(NamedTuple):
 
     starts: Array
     spellings: Array
+    edges: Array
+    """`OPENS` if no syllable of its word comes before it, plus `CLOSES` if none comes after."""
 
 
-NO_MATCHES = Matches(np.zeros(0, np.int64), np.zeros(0, np.int64))
+OPENS, CLOSES = 1, 2
+NO_MATCHES = Matches(*np.zeros((3, 0), np.int64))
 
 
 def lexicon_of(entries: Sequence[Entry], tables: Tables) -> Lexicon:
@@ -188,7 +191,7 @@ class _Conjugations:
         """Each syllable that has a stem's letter and is not just that: the letter, tag, whether it goes on, endings."""
         found, tables = [], self._tables
         readings = tables.readings.tolist()
-        for code in range(FIRST_SYLLABLE, ord("힣") + 1):
+        for code in range(FIRST_SYLLABLE, LAST_SYLLABLE + 1):
             slots = tables.slots[tables.alphabet[code]]
             for reading in (readings[row] for row in slots[slots != NO_READING].tolist()):
                 if reading[STEPS + 2] == END and ITSELF in reading[STEPS : STEPS + 2]:
@@ -247,8 +250,8 @@ def matches_in(lexicon: Lexicon, codes: Array, rows: Rows) -> Matches:
 
 @kernel
 def _matches(letters: Array, spaced: Array, offsets: Array, codes: Array, bounds: Array, may_be_spaced: Array) -> Array:
-    """Rows of a start and a spelling. The sorted spellings are searched as a trie, a character at a time."""
-    found, count = np.empty((16, 2), np.int64), 0
+    """A row for each match. The sorted spellings are searched as a trie, a character at a time."""
+    found, count = np.empty((16, 3), np.int64), 0
     for sentence in range(len(offsets) - 1):
         for start in range(offsets[sentence], offsets[sentence + 1]):
             low, high = 0, len(bounds) - 1
@@ -267,10 +270,14 @@ def _matches(letters: Array, spaced: Array, offsets: Array, codes: Array, bounds
                     for at in range(1, depth + 1):
                         fits &= may_be_spaced[bounds[low] + at] or not spaced[start + at]
                     if count == len(found):
-                        full, found = found, np.empty((2 * count, 2), np.int64)
+                        full, found = found, np.empty((2 * count, 3), np.int64)
                         for row in range(count):
-                            found[row, 0], found[row, 1] = full[row, 0], full[row, 1]
-                    found[count, 0], found[count, 1] = start, low
+                            for column in range(3):
+                                found[row, column] = full[row, column]
+                    end = start + depth + 1
+                    opens = spaced[start] or not FIRST_SYLLABLE <= letters[start - 1] <= LAST_SYLLABLE
+                    closes = end == len(letters) or spaced[end] or not FIRST_SYLLABLE <= letters[end] <= LAST_SYLLABLE
+                    found[count, 0], found[count, 1], found[count, 2] = start, low, OPENS * opens + CLOSES * closes
                     count += fits
                     low += 1
                 if low == high:

@@ -28,6 +28,9 @@ EDGE = 0
 """The number of what lies beyond a sentence."""
 LAST_PLANE = 0x1FFFF
 """Code points above it share its number."""
+FIRST_SYLLABLE, LAST_SYLLABLE = map(ord, "가힣")
+STRAIGHT_QUOTE, OPENING_QUOTE = map(ord, '"“')
+"""At the start of a word the first is read as the second, after which no particle can come."""
 
 
 class Rows(NamedTuple):
@@ -56,7 +59,8 @@ def _rows(codes: Array, starts: Array, ends: Array, alphabet: Array) -> tuple[Ar
     for sentence in range(len(starts)):
         after_space = True
         for at in range(starts[sentence], ends[sentence]):
-            numbers[row], spaced[row], characters[row] = alphabet[min(codes[at], LAST_PLANE)], after_space, at
+            code = OPENING_QUOTE if after_space and codes[at] == STRAIGHT_QUOTE else min(codes[at], LAST_PLANE)
+            numbers[row], spaced[row], characters[row] = alphabet[code], after_space, at
             after_space = codes[at] == SPACE
             row += not after_space
         offsets[sentence + 1] = row

@@ -77,8 +77,8 @@ def _embedded(lookups: Array, characters: Array, places: Array, pairs: Array, tr
     wide, column = vectors.view(np.int64), 0
     for kind in CHARACTER, PLACE, PAIR, TRIPLE:
         table = tables[kind]
-        for row in range(len(lookups)):
-            for part in range(table.shape[1]):
+        for part in range(table.shape[1]):
+            for row in range(len(lookups)):  # the shortest loop lets the most cache misses overlap
                 wide[row, column + part] = table[lookups[row, kind], part]
         column += table.shape[1]
     return vectors

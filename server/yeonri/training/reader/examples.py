@@ -90,9 +90,9 @@ def _mixed(keys: Array) -> Array:
 def finished(shards: Sequence[Sentences]) -> Iterator[Ragged]:
     """The shards, with the marks that take the whole text to settle.
 
-    힘입어 looks like two words by its tags, but careful prose nearly always joins it, so it proves nothing. 좀더 is joined
-    there often enough to be tolerated, though only there. A sentence with any other proof that lacks its space was
-    typed carelessly, and its other gaps teach nothing about spaces.
+    힘입어 looks like two words by its tags, but careful prose nearly always joins it, so it proves nothing. 좀더 is
+    joined there often enough to be tolerated, though only there. A sentence with any other proof that lacks its space
+    was typed carelessly, and its other gaps teach nothing about spaces.
     """
     joined, apart, words, analyses = np.zeros((4, BUCKETS), np.int32)
     for shard in shards:

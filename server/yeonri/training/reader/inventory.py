@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from yeonri.model.ragged import Array
-from yeonri.morphology.reader.features import LAST_PLANE
+from yeonri.morphology.reader.features import FIRST_SYLLABLE, LAST_PLANE
 from yeonri.morphology.reader.readings import BEGINS, END, FIRST_TAG, ITSELF, LAST_TAG, NO_READING, STEPS, readings_of
 from yeonri.morphology.tags import TAG_NUMBERS
 from yeonri.training.reader.labelling import Analysed
 
-FIRST_SYLLABLE, SYLLABLES, FINALS = ord("가"), 11172, 28
+SYLLABLES, FINALS = 11172, 28
 KINDS = {"han": "SH", "letter": "SL", "digit": "SN", "bracket": "SS", "symbol": "SW"}
 """Rare characters are known only by their kind, which always allows this tag. Rare syllables go by their finals."""
 OPEN_TAGS = ("NNG", "NNP", "VV", "VA", "MAG", "IC", "XR")
