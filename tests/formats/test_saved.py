@@ -169,6 +169,7 @@ def test_a_treebank_with_other_tags_has_trees_but_no_morphemes():
         ("\n2\t", "\n# why?\n4\t", "13: expected word 2, found '4'"),
         ("\tNP_OBJ", " NP_OBJ", "12: expected 10 fields"),
         ("책+을", "책을", "12: XPOS needs one tag for each morpheme"),
+        ("NNG+JKO", "NNG+jko", "12: the tag 'jko' must be written JKO"),
         ("\t책을\t", "\t밥을\t", "9: the words do not spell `# text`"),
         ("[0, 2,", "[0, 20,", "10: the entity from 0 to 20"),
         ("[0, 2,", '["영희",', "10: the entity '영희' is not in the text"),
@@ -195,6 +196,8 @@ def test_a_bad_correction_names_its_line_and_costs_only_its_sentence(save, old, 
         ('"text":"민수"', '"text":"민수가"', "the entity is '민수가'"),
         ('"label":"PS"', '"label":null', 'entity 1: "label" must be a string'),
         ('"head":0', '"head":0,', "not one JSON object"),
+        ('"tag":"JKO"', '"tag":"JKO "', "word 2: the tag 'JKO ' must be written JKO"),
+        ("민수", unicodedata.normalize("NFD", "민수"), "word 1: the form has been decomposed"),
         ('"words"', '"tokens"', 'expected "words" or "sentences"'),
     ],
 )
@@ -254,6 +257,7 @@ def test_parquet_gives_back_equal_sentences(parser, tmp_path, rows, options):
     bodies = [TEXT, None, " ", "가" * 5000, "비가 온다."]
     table = pyarrow.table({"id": list("abcde"), "body": bodies})
     parsed = parse_table(partial(parser.parse_many, split="lines", **options), table, "body", rows=rows)
+    parsed = parsed.replace_schema_metadata({"yeonri.scheme": options.get("scheme", "sejong")})
     pyarrow.parquet.write_table(parsed, tmp_path / "saved.parquet")
     back = list(yeonri.read(tmp_path / "saved.parquet"))
     assert back == [each for body in bodies for each in parser.parse(body or "", split="lines", **options)]

@@ -1,6 +1,8 @@
 """What every reader of labelled text checks, and how it reports a fault."""
 
 import io
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import TextIO
 from yeonri.errors import InputError
 from yeonri.formats.compression import decompressed
 from yeonri.formats.names import kind_of
+from yeonri.morphology.tags import SEJONG_TAGS
 
 EntitySpan = tuple[int, int, str]
 
@@ -42,7 +45,8 @@ def check_tree(heads: Sequence[object], relations: Sequence[object], broken: Cal
     parents = [0]
     for word, (head, relation) in enumerate(zip(heads, relations, strict=True), 1):
         if type(head) is not int or not 0 <= head <= len(heads):
-            raise broken(word, f"the head {str(head)[:40]!r} is not a number from 0 to {len(heads)}")
+            whole = "whole " * isinstance(head, float)
+            raise broken(word, f"the head {str(head)[:40]!r} is not a {whole}number from 0 to {len(heads)}")
         if not relation or relation == "_":
             raise broken(word, "the word has no relation")
         parents.append(head)
@@ -59,6 +63,14 @@ def check_tree(heads: Sequence[object], relations: Sequence[object], broken: Cal
             while cycle[-1] != at:
                 cycle.append(parents[cycle[-1]])
             raise broken(at, f"the word is its own ancestor: its heads go {' → '.join(map(str, cycle))}")
+
+
+def misspelt(tag: str) -> str | None:
+    """The complaint about a tag such as `nng`, which phrases would pass over in silence. Other tag sets get none."""
+    if tag in SEJONG_TAGS:
+        return None
+    meant = re.sub(r"\W", "", unicodedata.normalize("NFKC", tag)).upper()
+    return f"the tag {tag[:40]!r} must be written {meant}" if meant in SEJONG_TAGS else None
 
 
 def check_entities(entities: Iterable[EntitySpan], first: int, stop: int, line: int) -> None:

@@ -1,10 +1,11 @@
 """Plain data back into columns: the reverse of `Sentence.to_dict()`, with a check of all that an edit can break."""
 
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
 from yeonri.columns import Columns
-from yeonri.formats.checks import Broken, check_entities, check_tree
+from yeonri.formats.checks import Broken, check_entities, check_tree, misspelt
 from yeonri.layers import COLUMNS, Unit
 
 Record = dict[str, Any]
@@ -93,6 +94,8 @@ def _check_words(
         for morpheme in morphemes:
             if not (start <= morpheme["start"] <= morpheme["end"] <= end and morpheme["tag"]):
                 raise broken(number, f"the morpheme {morpheme['form'][:40]!r} has no tag or lies outside its word")
+            if problem := misspelt(morpheme["tag"]):
+                raise broken(number, problem)
         previous = end
 
 
@@ -102,6 +105,9 @@ def _misplaced(unit: Record, field: str, text: str, shift: int) -> str | None:
     there = text[start - shift : end - shift]
     if unit.get(field) in (None, there):
         return None
+    composed = unicodedata.normalize("NFC", text)[start - shift : end - shift]
+    if composed == unicodedata.normalize("NFC", str(unit[field])):
+        return "has been decomposed, which moves its offsets: save the file in NFC"
     return f"is {str(unit[field])[:40]!r}, but the text from {start} to {end} is {there[:40]!r}"
 
 

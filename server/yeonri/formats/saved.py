@@ -88,7 +88,7 @@ def _sentences(path: Path) -> Iterator[SavedSentence | InputError]:
 
 
 def _text(path: Path) -> Iterator[Waiting]:
-    """JSON Lines if the first line that is not blank opens an object, and otherwise CoNLL-U."""
+    """JSON Lines if its name says so or its first line opens an object, and otherwise CoNLL-U."""
     with opened(path) as file:
         head = []
         for line in file:
@@ -96,7 +96,7 @@ def _text(path: Path) -> Iterator[Waiting]:
             if line.strip():
                 break
         lines: Iterable[str] = chain(head, file)
-        if "".join(head).lstrip().startswith("{"):
+        if kind_of(path.name).format in ("jsonl", "json") or "".join(head).lstrip().startswith("{"):
             yield from (partial(_from_json, path, at, line) for at, line in enumerate(lines, 1) if line.strip())
         else:
             yield from (partial(_from_block, path, block) for block in conllu.read_blocks(lines) if block.rows)

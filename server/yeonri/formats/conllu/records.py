@@ -4,6 +4,7 @@ import math
 import unicodedata
 from typing import Any
 
+from yeonri.formats.checks import misspelt
 from yeonri.formats.conllu.fields import LEMMA, LENGTHS, MISC, MISC_NAMES, UPOS, WHOLE_LEMMA, XPOS
 from yeonri.formats.conllu.morphemes import morphemes_of
 from yeonri.formats.conllu.reading import Entry
@@ -57,6 +58,9 @@ def _morphemes(entry: Entry, number: int, word: dict[str, Any], misc: dict[str, 
     if morphemes is None:
         problem = f"XPOS needs one tag for each morpheme, but {lemma[:40]!r} has {fields[XPOS][:40]!r}"
         raise entry.broken(number, problem)
+    for morpheme in morphemes:
+        if complaint := misspelt(morpheme.tag):
+            raise entry.broken(number, complaint)
     return [
         {"form": form, "tag": tag, "start": shift + start, "end": shift + end} for form, tag, start, end in morphemes
     ]
