@@ -135,3 +135,13 @@ def test_the_tallies_and_the_errors_add_up_to_the_scores():
 def test_words_cannot_be_given_where_the_file_has_none():
     result = CliRunner().invoke(main, ["evaluate", str(GOLD.with_name("klue-ner.tsv")), "--given", "words"])
     assert result.exit_code and "does not mark its words" in result.output
+
+
+def test_spacing_is_repaired_unless_it_is_kept(as_gold, tmp_path):
+    as_gold(sentence("가격이 2 NP_SBJ; ~싸고 4 VP; 품질이 4 NP_SBJ; ~좋아요 0 VP"))
+
+    def words_f1(*flags):
+        result = CliRunner().invoke(main, ["evaluate", str(tmp_path / "gold.conllu"), "--json", *flags])
+        return json.loads(result.stdout)["decoders"]["dual"]["words"]
+
+    assert (words_f1(), words_f1("--spacing", "keep")) == (100, 0)

@@ -87,12 +87,12 @@ def _branches(words: Sequence[Word]) -> list[str]:
         rows[word.id][left:] = "─" * (width - left)
     for root in dependents[0]:
         rows[root][0] = "●"
-    for head, own in enumerate(dependents):
-        if head and own:
-            top, bottom, x = min(own[0], head), max(own[-1], head), across[head]
+    for head, below in enumerate(dependents):
+        if head and below:
+            top, bottom, x = min(below[0], head), max(below[-1], head), across[head]
             for row in range(top, bottom + 1):
                 rows[row][x] = "│"
-            for row in own:
+            for row in below:
                 rows[row][x] = "╭" if row == top else "╰" if row == bottom else "├"
             rows[head][x] = "┬" if head == top else "┴" if head == bottom else "┼"
     return ["".join(row) for row in rows[1:]]
@@ -106,9 +106,9 @@ def _lanes(dependents: list[list[int]]) -> list[int]:
     lanes = [0] * len(dependents)
     taken = [0] * (len(dependents) + 1)  # for each lane, a bit for each line
     for head in reversed(downwards):
-        if own := dependents[head]:
-            reach = (2 << max(own[-1], head)) - (1 << min(own[0], head))
-            lane = 1 + max(lanes[word] for word in own)
+        if below := dependents[head]:
+            reach = (2 << max(below[-1], head)) - (1 << min(below[0], head))
+            lane = 1 + max(lanes[word] for word in below)
             while taken[lane] & reach:
                 lane += 1
             lanes[head] = lane
