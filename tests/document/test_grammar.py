@@ -214,6 +214,131 @@ CASES = {
 }
 
 
+CASES |= {
+    "negation stays with its verb": (
+        """맛이 2 NP_SBJ 2 nsubj 맛/NNG+이/JKS
+        안좋고 4 VP 0 root 안/MAG+좋/VA+고/EC
+        값만 4 NP_SBJ 4 advcl 값/NNG+만/JX
+        비싸요 0 VP 2 conj 비싸/VA+어요/EF""",
+        ["not 좋다(subject=맛, 안|)", "비싸다(subject=값)"],
+        ["맛", "값"],
+    ),
+    "a negator that the tree hangs from the wrong verb": (
+        """못 4 AP 4 advmod 못/MAG
+        ~자고 4 VP 0 root 자/VV+고/EC
+        물을 4 NP_OBJ 4 obj 물/NNG+을/JKO
+        마셨다 0 VP 2 conj 마시/VV+었/EP+다/EF""",
+        ["not 자다(못|)", "마시다(object=물)"],
+        ["물"],
+    ),
+    "words run together": (
+        """국물진하고 2 VP 0 root 국물/NNG+진하/VA+고/EC
+        양이많아요 0 VP 1 conj 양/NNG+이/JKS+많/VA+아요/EF""",
+        ["진하다(subject=국물)", "많다(subject=양)"],
+        ["국물", "양"],
+    ),
+    "a topic that cannot act": (
+        """저녁은 3 NP_SBJ 3 dislocated 저녁/NNG+은/JX
+        국수를 3 NP_OBJ 3 obj 국수/NNG+를/JKO
+        먹었다 0 VP 0 root 먹/VV+었/EP+다/EF""",
+        ["먹다(object=국수, topic=저녁)"],
+        ["저녁", "국수"],
+    ),
+    "a place is no object": (
+        """내가 2 NP_SBJ 2 nsubj 나/NP+가/JKS
+        먹은 3 VP_MOD 3 acl 먹/VV+은/ETM
+        식당 0 NP 0 root 식당/NNG""",
+        ["먹다(subject=나)"],
+        ["나", "식당"],
+    ),
+    "an organisation with 에서": (
+        """교육부에서 3 NP_AJT 3 advcl 교육부/NNP+에서/JKB
+        지침을 3 NP_OBJ 3 obj 지침/NNG+을/JKO
+        발표했다 0 VP 0 root 발표/NNG+하/XSV+었/EP+다/EF""",
+        ["발표하다(subject=교육부, object=지침)"],
+        ["교육부", "지침"],
+    ),
+    "a verb left out of the first clause": (
+        """형은 5 NP_SBJ 5 dislocated 형/NNG+은/JX
+        밥을 4 NP_CNJ 5 obj 밥/NNG+을/JKO
+        동생은 5 NP_SBJ 2 conj 동생/NNG+은/JX
+        빵을 5 NP_OBJ 2 conj 빵/NNG+을/JKO
+        먹었다 0 VP 0 root 먹/VV+었/EP+다/EF""",
+        ["먹다(subject=형, object=밥)", "먹다(subject=동생, object=빵)"],
+        ["형", "밥", "동생", "빵"],
+    ),
+    "numbering, and verbs that share 하다": (
+        """제2조 3 NP 3 compound 제/XPN+2/SN+조/NNB
+        ② 3 NP 3 nummod ②/SW
+        기관은 5 NP_SBJ 5 dislocated 기관/NNG+은/JX
+        자료를 5 NP_OBJ 5 obj 자료/NNG+를/JKO
+        수집ㆍ분석한다 0 VP 0 root 수집/NNG+ㆍ/SW+분석/NNG+하/XSV+ㄴ다/EF""",
+        ["수집하다(subject=기관, object=자료)", "분석하다(subject=기관, object=자료)"],
+        ["기관", "자료"],
+    ),
+    "laughter as the root": (
+        """비가 3 NP_SBJ 2 nsubj 비/NNG+가/JKS
+        와요 3 VP 0 root 오/VV+어요/EF
+        ㅋㅋ 0 NP 2 dep ㅋㅋ/NNG""",
+        ["오다(subject=비)"],
+        ["비"],
+    ),
+    "an adjective that the tree gives an object": (
+        """포장 2 NP_OBJ 2 obj 포장/NNG
+        예뻐요 0 VP 0 root 예쁘/VA+어요/EF""",
+        ["예쁘다(subject=포장)"],
+        ["포장"],
+    ),
+    "the auxiliaries of UD since release 2.11": (
+        """민수는 2 NP_SBJ 2 dislocated 민수/NNP+는/JX
+        가 3 VP 0 root 가/VV+어/EC
+        버릴 4 VP_MOD 2 compound 버리/VX+ㄹ/ETM
+        수 5 NP_SBJ 2 obl 수/NNB
+        없을 6 VP_MOD 4 fixed 없/VA+을/ETM
+        것이다 0 VNP 2 advcl 것/NNB+이/VCP+다/EF""",
+        ["not 가다(subject=민수)"],
+        ["민수"],
+    ),
+    "the tags of the Kaist treebank": (
+        """학생이 3 NP_SBJ 3 nsubj 학생/ncn+이/jcs
+        책을 3 NP_OBJ 3 obj 책/ncn+을/jco
+        읽지 4 VP 0 root 읽/pvg+지/ecx
+        않았다 0 VP 3 aux 않/px+았/ep+다/ef""",
+        ["not 읽다(subject=학생, object=책)"],
+        ["학생", "책"],
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("endings", "mood", "negated"),
+    [
+        ("었/EP+다/EF", "statement", False),
+        ("지/EC+않/VX+았/EP+다/EF", "statement", True),
+        ("고/EC+말/VX+았/EP+다/EF", "statement", False),
+        ("나요/EF", "question", False),
+        ("어요/EF+?/SF", "question", False),
+        ("어/EC+주/VX+세요/EF", "command", False),
+        ("읍시다/EF", "proposal", False),
+        ("고/EC+싶/VX+지/EC+않/VX+다/EF", "wish", True),
+        ("으려고/EC+하/VX+ㄴ다/EF", "intention", False),
+        ("으면/EC", "condition", False),
+        ("어야/EC+하/VX+ㄴ다/EF", "obligation", False),
+        ("지/EC+않/VX+으면/EC+안/MAG+되/VV+ㄴ다/EF", "obligation", False),
+        ("어서/EC+는/JX+아니/MAG+되/VV+ㄴ다/EF", "prohibition", True),
+        ("지/EC+말/VX+세요/EF", "prohibition", True),
+        ("을/ETM+수/NNB+없/VA+다/EF", "possibility", True),
+        ("은/ETM+것/NNB+같/VA+다/EF", "conjecture", False),
+        ("는대요/EF", "report", False),
+        ("을/ETM+뻔/NNB+하/XSA+었/EP+다/EF", "unspecified", False),
+    ],
+)
+def test_endings_give_the_mood(endings, mood, negated):
+    spelled = "".join(part.partition("/")[0] for part in endings.split("+"))
+    (verb,) = sentence(f"먹{spelled} 0 VP 먹/VV+{endings}").predicates
+    assert (verb.lemma, verb.mood, verb.negated, verb.asserted) == ("먹다", mood, negated, mood == "statement")
+
+
 @pytest.mark.parametrize(("rows", "predicates", "nouns"), CASES.values(), ids=CASES)
 def test_both_schemes_give_the_same_answer(rows, predicates, nouns):
     for parsed in both(rows):
@@ -277,6 +402,8 @@ WORDS = [
         "이다 이/VCP+다/EF",
     ),
     *("위해 위하/VV+어/EC", "되게 되/VV+게/EC", "때 때/NNG", "도 도/JX", "다 다/EF", "' '/SS", "밥만 밥/NNG+만/JX"),
+    *("안 안/MAG", "ㅋㅋ ㅋㅋ/SW", "① ①/SW", "가면 가/VV+면/EC", "싼책 싸/VA+ㄴ/ETM+책/NNG", "% %/SW", "또는 또는/MAG"),
+    *("조사 조사/NNG", "한다 하/XSV+ㄴ다/EF", "말이란 말/NNG+이/VCP+란/ETM", "간다고 가/VV+ㄴ다고/EC", ".. ../SE"),
 ]
 RELATIONS = "NP NP_SBJ NP_OBJ NP_CNJ NP_AJT X VP conj flat aux case punct appos dislocated advcl nsubj csubj cop"
 

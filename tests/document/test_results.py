@@ -1,3 +1,4 @@
+import dataclasses
 import gc
 import pickle
 import subprocess
@@ -64,6 +65,21 @@ def test_results_survive_pickling():
     assert pickle.loads(pickle.dumps(document)) == document
     assert pickle.loads(pickle.dumps(document.predicates)) == EXAMPLE.predicates
     assert list(map(str, document.noun_phrases)) == ["민수", "새  책"]
+
+
+def test_a_predicate_pickled_by_the_first_release_opens_unasserted():
+    (predicate,) = EXAMPLE.predicates
+    old = object.__new__(yeonri.Predicate)
+    old.__setstate__(predicate.__getstate__()[:10])
+    assert old == dataclasses.replace(predicate, mood="unspecified", asserted=False)
+
+
+def test_predicates_and_their_phrases_are_frozen_and_hashable():
+    (predicate,) = EXAMPLE.predicates
+    assert (type(predicate), type(predicate.subject)) == (yeonri.Predicate, yeonri.Phrase)
+    assert {predicate, dataclasses.replace(predicate)} == {predicate}
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        predicate.subject.text = ""
 
 
 def test_what_is_kept_from_a_sentence_does_not_keep_its_batch():

@@ -1,13 +1,14 @@
 """The results that users hold. Offsets are code points in the input exactly as given. Standard library only."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby, islice, repeat
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, make_dataclass
+from itertools import groupby, repeat
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from yeonri.columns import Columns, Span
 from yeonri.errors import InputError
 
+T = TypeVar("T")
 Mood = Literal[
     "statement",
     "question",
@@ -85,7 +86,7 @@ class Phrase:
         }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Predicate:
     """A verb, adjective or copula with what belongs to it."""
 
@@ -125,12 +126,37 @@ class Predicate:
             "asserted": self.asserted,
         }
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Predicate, tuple(getattr(self, name) for name in self.__match_args__)
 
-    def __setstate__(self, state: list[Any]) -> None:
-        """Open a pickle of release 0.1.0, which lists the fields up to `negated`."""
-        Predicate.__init__(self, *state)
+def _restore(predicate: Predicate, state: list[Any]) -> None:
+    """A pickle of release 0.1.0 lists the fields only up to `negated`, so the others get their defaults."""
+    Predicate.__init__(predicate, *state)
+
+
+Predicate.__setstate__ = _restore  # type: ignore[attr-defined]  # before Python 3.11.4, `dataclass` would replace it
+
+
+def _maker(frozen: type[T]) -> Callable[..., T]:
+    """A constructor that takes a third of the time: it fills a twin that is not frozen, and then changes its class."""
+
+    def freeze(twin: Any) -> None:
+        twin.__class__ = frozen
+
+    names = [each.name for each in fields(frozen)]  # type: ignore[arg-type]
+    return make_dataclass(frozen.__name__, names, namespace={"__post_init__": freeze}, slots=True)
+
+
+make_phrase, make_predicate = _maker(Phrase), _maker(Predicate)
+
+
+def _moved(offsets: Sequence[int], shift: int) -> Sequence[int]:
+    return [shift + offset for offset in offsets] if shift else offsets
+
+
+def _runs(items: tuple[T, ...], counts: Iterable[int]) -> list[tuple[T, ...]]:
+    runs, stop = [], 0
+    for count in counts:
+        runs.append(items[stop : (stop := stop + count)])
+    return runs
 
 
 class Sentence:
@@ -182,31 +208,31 @@ class Sentence:
         return tuple(Entity(self.text[a:b], shift + a, shift + b, columns.entity_names[label]) for a, b, label in spans)
 
     def _build_words(self) -> tuple[Word, ...]:
+        """`tuple.__new__` is a named tuple's `_make` without a Python call for each."""
         columns, shift, text = self._columns, self.start, self.text
         part, _, inner = columns.extent(self._row, self._row + 1)
         starts, ends, absent = columns.word_starts[part], columns.word_ends[part], repeat(None)
-        pieces = zip(
-            columns.morpheme_forms[inner],
-            columns.morpheme_tags[inner],
-            [shift + start for start in columns.morpheme_starts[inner]],
-            [shift + end for end in columns.morpheme_ends[inner]],
-            strict=True,
-        )
-        morphemes = map(tuple.__new__, repeat(Morpheme), pieces)  # as `_make`, without a Python call for each
-        fields = zip(
+        forms = [text[start:end] for start, end in zip(starts, ends, strict=False)]
+        grouped: Iterable[tuple[Morpheme, ...]] = repeat(())
+        if counts := columns.morpheme_counts[part]:
+            places = _moved(columns.morpheme_starts[inner], shift), _moved(columns.morpheme_ends[inner], shift)
+            pieces = zip(columns.morpheme_forms[inner], columns.morpheme_tags[inner], *places, strict=False)
+            grouped = _runs(tuple(map(tuple.__new__, repeat(Morpheme), pieces)), counts)
+        relations, tags = columns.relations[part], columns.upos[part]
+        values = zip(
             range(1, len(starts) + 1),
-            [text[start:end] for start, end in zip(starts, ends, strict=True)],
-            [shift + start for start in starts],
-            [shift + end for end in ends],
+            forms,
+            _moved(starts, shift),
+            _moved(ends, shift),
             columns.heads[part] or absent,
-            [columns.relation_names[relation] for relation in columns.relations[part]] or absent,
-            [columns.upos_names[tag] for tag in columns.upos[part]] or absent,
+            map(columns.relation_names.__getitem__, relations) if relations else absent,
+            map(columns.upos_names.__getitem__, tags) if tags else absent,
             columns.confidences[part] or absent,
             columns.agreed[part] or absent,
-            [tuple(islice(morphemes, count)) for count in columns.morpheme_counts[part]] or repeat(()),
+            grouped,
             strict=False,
         )
-        return tuple(map(tuple.__new__, repeat(Word), fields))
+        return tuple(map(tuple.__new__, repeat(Word), values))
 
     @property
     def root(self) -> Word | None:
@@ -262,6 +288,11 @@ class Sentence:
         if member is not None and not (isinstance(member, Word) and words[member.id - 1 : member.id] == (member,)):
             raise InputError("expected one of this sentence's own words")
         return words
+
+    def _tags(self) -> list[tuple[str, ...]]:
+        """The tags of each word's morphemes."""
+        part, _, inner = self._columns.extent(self._row, self._row + 1)
+        return _runs(tuple(self._columns.morpheme_tags[inner]), self._columns.morpheme_counts[part])
 
     def _analysed(self) -> "Sentence":
         if self._tree() and not self._columns.morpheme_counts:
