@@ -74,7 +74,7 @@ class Layout:
 
 
 def tabulate(records: Iterator[list[Parsed]], layout: Layout, target: Target, stream: Any) -> None:
-    name = target.kind.format
+    name = target.kind.format or ""
     shape = Shape(layout.column, target.rows, flat=name in FLAT_FORMATS, numbered=layout.has_tables)
     chunks = _chunks(chain.from_iterable(records), by_file=shape.has_row)
     first = next(chunks, [])

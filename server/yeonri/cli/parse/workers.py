@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -32,7 +32,9 @@ class Failure(NamedTuple):
     message: str
 
 
-def made(shards: Iterable[Shard], settings: Settings, processes: int) -> Iterator[tuple[Shard, Report | Outcome]]:
+def made(
+    shards: Iterable[Shard], settings: Settings, processes: int
+) -> Generator[tuple[Shard, Report | Outcome], None, None]:
     """Make the shards, telling what happens to each. Closing this stops the workers, which drop their drafts."""
     waiting = deque(shards)
     workers: dict[Any, Any] = {}
@@ -50,7 +52,8 @@ def made(shards: Iterable[Shard], settings: Settings, processes: int) -> Iterato
                 connection, process = _start(settings)
                 workers[connection] = process
                 give(connection)
-            for connection in wait(list(making)):
+            ready: list[Any] = wait(list(making))
+            for connection in ready:
                 try:
                     message = connection.recv()
                 except (EOFError, OSError):
