@@ -8,6 +8,8 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 import yeonri
 from support.engines import local_ray, local_spark
 from support.tools import ROOT
@@ -48,7 +50,7 @@ if engine == "ray":
     from yeonri.integrations.ray import parse_dataset
 
     with local_ray(1) as ray:
-        shards = ray.data.read_parquet(str(folder / "shards"), override_num_blocks=4)
+        shards = ray.data.from_arrow([pq.read_table(path) for path in sorted(folder.glob("shards/*"))])  # a task each
         run(shards, parse_dataset, ray.data.Dataset.write_parquet)
 else:
     from yeonri.integrations.spark import parse_dataframe
