@@ -40,7 +40,7 @@ floors: .tools/uv
 	$(UV) pip compile --quiet --python $(FLOORS) --resolution lowest-direct --exclude-newer "365 days" \
 		$(EXTRAS:%=--extra %) --output-file $(FLOORS)/floors.txt pyproject.toml
 	$(UV) pip install --python $(FLOORS) --requirements $(FLOORS)/floors.txt --editable ".[test]"
-	PATH=$(abspath $(FLOORS))/bin:$$PATH $(FLOORS)/bin/pytest $(ARGS)
+	PATH=$(abspath $(FLOORS))/bin:$$PATH NUMBA_CACHE_DIR=$(abspath $(FLOORS))/numba $(FLOORS)/bin/pytest $(ARGS)
 
 benchmark: $(VENV)/.everything .tools/spacy
 	$(BIN)/python benchmarks/speed.py $(DATA) --spacy-python .tools/spacy/bin/python $(ARGS)

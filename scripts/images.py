@@ -114,6 +114,10 @@ def main() -> None:
         running = under_buildah(image, port, key) if engine == "buildah" else under_engine(engine, image, port, key)
         with running as container:
             check(container, port, key)
+            print(
+                "Stopping the container" + (", which Buildah reports as an error" if engine == "buildah" else ""),
+                flush=True,
+            )
         print(f"{image} is built, and it parsed a sentence")
         if settings.triton:
             print(f"{build(engine, 'triton', options)} is built")
