@@ -5,7 +5,6 @@ import os
 import re
 import tempfile
 import threading
-import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -18,7 +17,7 @@ import numpy as np
 from yeonri.columns import Labels, Strings
 from yeonri.errors import InputError
 from yeonri.morphology.dictionary import UserDictionary
-from yeonri.morphology.tags import SEJONG_TAG_OF, TAG_NUMBERS, TAGS
+from yeonri.morphology.tags import HANGUL, SEJONG_TAG_OF, TAG_NUMBERS, TAGS, tag_by_script
 from yeonri.text.tokenized import Morphemes, Tokenized
 
 BEAM_CUTOFF = 4.0
@@ -27,9 +26,6 @@ NOUN_MARGIN = 2.0
 """A word alone is mostly a query or a heading, so a noun wins if it is this close to the best analysis, in nats."""
 _lone_word = re.compile("[가-힣]{2,4}(?<!요)")
 _opening_quote = re.compile(r'(?<![^ ])"(?=[^ ])')
-_hangul = re.compile("[가-힣]")
-_SYMBOL_TAGS = {".": "SF", "?": "SF", "!": "SF", "…": "SE", "~": "SO", "-": "SO", '"': "SS", "'": "SS"}
-_SYMBOL_TAGS |= dict.fromkeys(",·:;/", "SP")
 
 Found = tuple[str, str, int, int]
 """A morpheme's form, tag, start and end."""
@@ -162,18 +158,5 @@ def _cut(text: str, shift: int, limits: list[int], start: int, stop: int, tag: s
     while start < stop:
         end = min(limits[start], stop)
         if form := text[start - shift : end - shift]:
-            yield form, tag if tag[0] != "S" and _hangul.search(form) else _tag_by_script(form), start, end
+            yield form, tag if tag[0] != "S" and HANGUL.search(form) else tag_by_script(form), start, end
         start = max(end, start + 1)
-
-
-def _tag_by_script(form: str) -> str:
-    first = form[0]
-    if _hangul.search(form):
-        return "NA"
-    if first.isdigit():
-        return "SN"
-    if first.isalpha():
-        return "SH" if "\u3400" <= first <= "\u9fff" else "SL"
-    if form.startswith(".."):
-        return "SE"
-    return "SS" if unicodedata.category(first) in ("Ps", "Pe", "Pi", "Pf") else _SYMBOL_TAGS.get(first, "SW")

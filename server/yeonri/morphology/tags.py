@@ -1,5 +1,8 @@
 """The Sejong part-of-speech tags, and which of them each of Kiwi's tags is."""
 
+import re
+import unicodedata
+
 _GROUPS = (
     "NNG NNP NNB NP NR",
     "VV VA VX VCP VCN",
@@ -32,3 +35,20 @@ SEJONG_TAG_OF = {
     "W_EMOJI": "SW",
     "Z_CODA": "SW",
 }
+HANGUL = re.compile("[가-힣]")
+_SYMBOL_TAGS = {".": "SF", "?": "SF", "!": "SF", "…": "SE", "~": "SO", "-": "SO", '"': "SS", "'": "SS"}
+_SYMBOL_TAGS |= dict.fromkeys(",·:;/", "SP")
+
+
+def tag_by_script(form: str) -> str:
+    """The tag of text that no analyser has read: SN for 12, SL for abc."""
+    first = form[0]
+    if HANGUL.search(form):
+        return "NA"
+    if first.isdigit():
+        return "SN"
+    if first.isalpha():
+        return "SH" if "\u3400" <= first <= "\u9fff" else "SL"
+    if form.startswith(".."):
+        return "SE"
+    return "SS" if unicodedata.category(first) in ("Ps", "Pe", "Pi", "Pf") else _SYMBOL_TAGS.get(first, "SW")

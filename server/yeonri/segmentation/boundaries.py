@@ -220,14 +220,16 @@ class Scanner:
         marks = _clean(text[at:end])
         if not after:
             return end, False  # the line break decides
-        if not before or after[0] in ",:" or endings.QUOTING.match(after):
+        if not before or after[0] in ",:" or (endings.QUOTING.match(after) and text[end : end + 2] != " 와"):
             return end, False
         word = before.rpartition(" ")[2]
         final = endings.may_be_final(word)
         spaced = text[end].isspace()
         if marks != "." and endings.MAYBE_QUOTING.match(after):
             return end, False
-        if marks[0] == "!" and "?" not in marks and endings.EXCLAIMED.search(before[-5:]):
+        if marks[0] == "!" and "?" not in marks and _only_stressed(before):
+            return end, False
+        if marks[0] == "?" and word[-1] not in "까냐니나가지요죠어야" and endings.HEDGED.match(after):
             return end, False
         if marks.startswith(("..", "…")) and not re.search("[?!]", marks):
             return end, bool(endings.SURELY_FINAL.search(word[-4:]))  # `unmarked` settles the others
@@ -308,6 +310,10 @@ class Scanner:
 
 
 _particle = re.compile(r"(?:[이가은도만]|에서|에게|으로|처럼|보다|까지|부터|입니다)(?![가-힣])")  # as in 야호!에서
+
+
+def _only_stressed(before: str) -> bool:
+    return bool(endings.EXCLAIMED.search(before[-5:]) or endings.INTERJECTION.fullmatch(before))
 
 
 def _belongs_to_word(before: str, after: str) -> bool:

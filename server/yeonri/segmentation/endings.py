@@ -2,10 +2,12 @@
 
 import re
 
+_CODAS = " ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆ"
+
 
 def _with_coda(coda: str) -> str:
     """Every syllable that ends in this consonant, for a character class."""
-    index = " ㄱㄲㄳㄴㄵㄶㄷㄹㄺㄻㄼㄽㄾㄿㅀㅁㅂㅄㅅㅆ".index(coda)
+    index = _CODAS.index(coda)
     return "".join(map(chr, range(ord("가") + index, ord("힣") + 1, 28)))
 
 
@@ -19,8 +21,8 @@ EMOTICON = (
 )
 """Such as :), :D, >_<, T_T, ^0^, ;; and (•ᴗ•)."""
 DECORATION = rf"(?:{EMOTICON}|[{FLOURISH}])"
-FOOTNOTE = r"\[(?:(?:[가-힣A-Za-z]{1,4} ?)?\d{1,3}|[a-z]|[가-힣 ]{1,8} 필요)\]"
-"""Such as [1], [주 1], [a] and [출처 필요]."""
+FOOTNOTE = r"\[(?:(?:[가-힣A-Za-z]{1,4} ?)?\d{1,3}|[a-z]|[가-힣 ]{1,8} 필요)\](?::\d{1,4}(?:[-~–]\d{1,4})?)?"
+"""Such as [1], [주 1], [2]:34, [a] and [출처 필요]."""
 ASIDE = r"\((?=[^()]{0,30}[가-힣A-Za-z0-9])[^().?!]{1,30}\)"
 """A few words in brackets, such as (주말 제외)."""
 
@@ -37,7 +39,7 @@ FINAL_WITHIN_WORD = re.compile(
 )
 """Polite endings with the next sentence run on to them: 잘먹었습니다다음에또올게요."""
 MAYBE_FINAL = re.compile(
-    rf"(?:[다요죠까네나냐니지어아야해워와봐줘돼자라래걸군듯용여영당넹징오쥬꺼거{_M}]|거든|더라[고구]|지롱|어때"
+    rf"(?:[다요죠까네나냐니지어아야해워와봐줘돼자라래걸군듯용여영당넹징오쥬꺼거{_M}]|거든|더라[고구]|지롱|어때|(?:^|지)마"
     rf"|[{_L}]게|[{_N}][가데])$"
 )
 """Endings that some sentences close with, as do many words that close none: 먹어 and 영어, 진함 and 명함."""
@@ -52,6 +54,10 @@ EXCLAIMED = re.compile(
     r"|일단|우선|그리고|그런데|하지만|그래서|역시|과연))$"
 )
 """Words that an exclamation mark stresses, and does not end a sentence at: 드디어! 다녀왔어요."""
+INTERJECTION = re.compile(r"(?:아+|오+호?|우?와+|앗|헉|어머|아차|아 ?참|참|자|야|짠|짜잔|캬|크으?|휴|아이고)~*")
+"""One of these, with its exclamation mark, opens the sentence after it: 아! 그리고."""
+HEDGED = re.compile(r"(?:느낌|비슷|스러|듯|쯤|만에|남짓|[한인]\b|맛이?\b|걸[려렸리린]|되[는었]|됐|[이그]런 [느식거게])")
+"""A next word that shows a question mark to be a hedge: 약간 매콤? 한 맛."""
 SURELY_GOES_ON = re.compile(
     r"(?:[,、·/&+=(\[“‘]|[을를은는의에]|에서|에게|한테|께서|으로|부터|까지|처럼|보다|마다|"
     r"[하이으되]며|면서|지만|으나|으면|도록|"
@@ -67,7 +73,7 @@ CASE_MARKED = re.compile(r"[가-힣](?:[은는을를]|[가-힣][이가로]|에�
 """A word that waits for a predicate: 정부는."""
 
 QUOTING = re.compile(
-    r"(?:이?라(?:고|며|면서|는|던|니)[도는만]?|이?란|[며는을를에의와과로]|이다|였다|이었다)(?![가-힣])"
+    r"(?:이?라(?:고|며|면서|는|던|니)[도는만]?|이?란|[며는을를에의과로]|(?<! )와|이다|였다|이었다)(?![가-힣])"
 )
 """A next word that makes what came before it a quotation: 라고, 는."""
 MAYBE_QUOTING = re.compile(
@@ -84,3 +90,8 @@ AUXILIARY = re.compile(
 
 def may_be_final(word: str) -> bool:
     return bool(MAYBE_FINAL.search(word[-3:]) and not NOT_FINAL.search(word[-4:]))
+
+
+def without_m(word: str) -> str:
+    """빠르 for 빠름, or nothing if the word does not end in ㅁ."""
+    return word[:-1] + chr(ord(word[-1]) - _CODAS.index("ㅁ")) if word[-1] in _M else ""

@@ -104,12 +104,22 @@ def unmarked_starts(text: str) -> list[int]:
     if doubts:
         morphemes = morphemes_of(text)
         starts = [morpheme.start for morpheme in morphemes]
+        clipped = any(morpheme.tag in ("ETN", "EF") and morpheme.form in ("ㅁ", "음") for morpheme in morphemes)
         for doubt in doubts:
             at, following = bisect_left(starts, doubt.word_end), bisect_left(starts, doubt.next_start)
             before, after = morphemes[max(at - 2 * _NEAR, 0) : at], morphemes[following : following + _NEAR]
+            if clipped and before and before[-1].tag == "NNG" and _is_clipped_adjective(before[-1].form):
+                before[-1] = before[-1]._replace(tag="ETN")
             if len(before) > 1 and after and _reads_as_end(before, after, doubt.trail):
                 sure.append(doubt.next_start)
     return sorted(set(sure))
+
+
+def _is_clipped_adjective(noun: str) -> bool:
+    """Among notes that end in -음, 빠름 and 예쁨 are sentences too, though the reader takes them for nouns."""
+    if noun == "이름" or not (stem := endings.without_m(noun)):
+        return False
+    return [morpheme.tag for morpheme in morphemes_of(f"아주 {stem}다.")] == ["MAG", "VA", "EF"]
 
 
 def _goes_on(word: str, trail: str, text: str, start: int) -> bool:

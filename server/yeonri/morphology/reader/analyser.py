@@ -9,13 +9,12 @@ from yeonri.columns import Labels, Strings
 from yeonri.model.compiled import kernel
 from yeonri.model.ragged import Array
 from yeonri.morphology.dictionary import UserDictionary
-from yeonri.morphology.kiwi import _tag_by_script
 from yeonri.morphology.reader.choosing import choose
 from yeonri.morphology.reader.entries import Lexicon, lexicon_of, matches_in
 from yeonri.morphology.reader.features import FIRST_SYLLABLE, LAST_SYLLABLE, rows_of
 from yeonri.morphology.reader.network import shared_reader
 from yeonri.morphology.reader.readings import BEGINS, END, FIRST_TAG, ITSELF, LINE_FEED, STEPS
-from yeonri.morphology.tags import TAG_NUMBERS, TAGS
+from yeonri.morphology.tags import TAG_NUMBERS, TAGS, tag_by_script
 from yeonri.text.tokenized import Morphemes, Tokenized
 
 _lexicons: WeakKeyDictionary[UserDictionary, Lexicon] = WeakKeyDictionary()
@@ -62,7 +61,7 @@ class ReaderAnalyser:
 def _tag_of_part(tag: int, first: int, last: int) -> int:
     """By its first and last characters. Korean keeps the tag of what it was cut from; the rest goes by its script."""
     is_korean = any(FIRST_SYLLABLE <= code <= LAST_SYLLABLE for code in (first, last))
-    return tag if is_korean and TAGS[tag][0] != "S" else TAG_NUMBERS[_tag_by_script(chr(first))]
+    return tag if is_korean and TAGS[tag][0] != "S" else TAG_NUMBERS[tag_by_script(chr(first))]
 
 
 @kernel
