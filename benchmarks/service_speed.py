@@ -22,6 +22,11 @@ from yeonri_client import Client
 Rows = Iterator[tuple[str, str]]
 WARM_UP = 200
 ROUNDS = 3
+TRITON_ROWS: dict[str, dict[str, object]] = {
+    "trees and entities": {"morphemes": False},
+    "trees and entities, `ud`": {"morphemes": False, "scheme": "ud"},
+    "every layer with `fast`": {},
+}
 
 SPACY = """
 import json, statistics, sys, time, spacy
@@ -87,11 +92,7 @@ def gateway_cpu(sentences: list[str], _: Namespace) -> Rows:
         flags = "--triton", triton.address, "--analyser", "fast"
         with Gateway(*flags, morphemes=True) as gateway, Client(gateway.address) as client:
             server = psutil.Process(gateway.process.pid)
-            for name, overrides in [
-                ("trees and entities", {"morphemes": False}),
-                ("trees and entities, `ud`", {"morphemes": False, "scheme": "ud"}),
-                ("every layer with `fast`", {}),
-            ]:
+            for name, overrides in TRITON_ROWS.items():
                 spent = statistics.median(_cpu_each(server, client, spans, **overrides) for _ in range(ROUNDS))
                 yield f"{title}: {name}", f"{spent:.0f} µs"
             yield "The client's CPU a sentence: every layer", f"{_cpu_each(psutil.Process(), client, spans):.0f} µs"

@@ -53,7 +53,8 @@ def test_ten_thousand_calls_at_once_are_each_answered_or_refused(small, connecti
             calls = [stub.Parse.future(request) for stub, request in zip(cycle(stubs), requests)]
         finally:
             small.process.send_signal(signal.SIGCONT)
-        assert {call.code() for call in calls} <= {grpc.StatusCode.OK, grpc.StatusCode.RESOURCE_EXHAUSTED}
+        proper = grpc.StatusCode.OK, grpc.StatusCode.RESOURCE_EXHAUSTED
+        assert Counter(call.details() for call in calls if call.code() not in proper) == {}
 
 
 def test_long_documents_on_streams_shut_no_call_out(small):

@@ -98,7 +98,7 @@ def _count(columns: Columns) -> None:
     words = len(arrays["word_starts"])
     metrics.BATCH_PADDING.observe(1 - (words + parsed) / sum(map(_SLOTS.__getitem__, columns.word_counts)))
     if len(arrays.get("agreed", ())):
-        converged, agreed = np.count_nonzero(arrays["converged"]), np.count_nonzero(arrays["agreed"])
+        converged, agreed = (int(np.count_nonzero(arrays[name])) for name in ("converged", "agreed"))
         metrics.DUAL_ROUNDS.inc(sum(columns.rounds))
         metrics.CONVERGED.inc(converged)
         metrics.UNCONVERGED.inc(parsed - converged)

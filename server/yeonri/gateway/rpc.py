@@ -12,8 +12,9 @@ from yeonri.gateway.core import Gateway
 from yeonri.gateway.intake import WINDOW_BYTES
 from yeonri.gateway.service import SERVICE, ParserService
 
-CALLS_BESIDE_STREAMS = 256
-"""One connection may have this many more calls open than `max_streams`."""
+CALLS_BESIDE_STREAMS = 16_384
+"""One connection may have this many more calls open than `max_streams`. It is high, because calls that wait in the
+client can end as UNAVAILABLE."""
 NEVER = 2**30
 
 
