@@ -1,11 +1,25 @@
 """An OTLP receiver on loopback, over HTTP and gRPC."""
 
+import base64
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import grpc
+from google.protobuf import json_format
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+
+def _from_json(body):
+    """As Triton sends it. OTLP's JSON has its ids in hexadecimal, where protobuf's has base64."""
+
+    def with_ids(fields):
+        ids = (name for name in ("traceId", "spanId", "parentSpanId") if name in fields)
+        return fields | {name: base64.b64encode(bytes.fromhex(fields[name])).decode() for name in ids}
+
+    request = json_format.ParseDict(json.loads(body, object_hook=with_ids), ExportTraceServiceRequest(), True)
+    return request.SerializeToString()
 
 
 class Receiver:
@@ -16,7 +30,7 @@ class Receiver:
             def do_POST(self):
                 body = self.rfile.read(int(self.headers["Content-Length"]))
                 if found := self.path == "/v1/traces":
-                    exports.append(body)
+                    exports.append(_from_json(body) if "json" in self.headers["Content-Type"] else body)
                 self.send_response(200 if found else 404)
                 self.send_header("Content-Length", "0")
                 self.end_headers()

@@ -1,4 +1,4 @@
-"""A worker's memory for messages and unsent replies, counted by connection. Used on the event loop alone.
+"""A worker's memory for messages and unsent replies, counted by connection.
 
 `Intake` and `Admission` keep callers within the limit by making them wait, or by refusing them. They cannot hold back
 a caller who leaves replies unread, or idle streams that all send large messages at once. So past the limit, the
@@ -6,8 +6,10 @@ connection that holds most is dropped.
 """
 
 import asyncio
+import ctypes
 import logging
 import mmap
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,6 +28,7 @@ TICK_SECONDS = 0.02
 SURVEY_SECONDS = 5.0
 BUSY_SURVEY_SECONDS = 0.5
 """While somebody waits to be read."""
+TRIM_SECONDS = 1.0
 SURVEY_GROWTH = 8 << 20
 """Sockets are surveyed whenever the process's peak memory has grown by this much, and otherwise only now and then."""
 FRAMING_BYTES = 512
@@ -99,6 +102,7 @@ class Buffers:
         self.http: set[Connection] = set()
         self._grpc: dict[str, Connection] = {}
         self._port = config.port
+        self._loop = asyncio.get_running_loop()
 
     def grpc_account(self, peer: str, *, streamed: bool) -> Account:
         if not (connection := self._grpc.get(peer)) or connection.dropped:
@@ -106,37 +110,49 @@ class Buffers:
         return Account(self, connection, streamed=streamed)
 
     def http_account(self, hang_up: Callable[[], object]) -> Account:
-        self.http.add(connection := Connection(hang_up))
+        self.http.add(connection := Connection(partial(self._loop.call_soon_threadsafe, hang_up)))
         return Account(self, connection, streamed=False)
 
     async def watch(self) -> None:
-        """Keep to the limit, for ever."""
+        """Keep to the limit until cancelled. It takes a thread, because a flood of messages is what stalls the loop."""
+        stop = threading.Event()
+        threading.Thread(target=self._watch, args=(stop,), name="buffers", daemon=True).start()
+        try:
+            await self._loop.create_future()
+        finally:
+            stop.set()
+
+    def _watch(self, stop: threading.Event) -> None:
         peak, surveyed, intakes = 0, 0.0, (self.for_calls, self.for_streams)
-        while True:
-            await asyncio.sleep(TICK_SECONDS if self._grpc or self.http else 10 * TICK_SECONDS)
+        idle_size, trimmed = _resident_bytes(), 0.0
+        while not stop.wait(TICK_SECONDS if self._grpc or self.http else 5 * TICK_SECONDS):
             now, resident = time.monotonic(), _resident_bytes()
+            if resident > idle_size + self.limit // 2 and now - trimmed > TRIM_SECONDS:
+                _trim()
+                trimmed, peak = now, min(peak, _resident_bytes())
             interval = BUSY_SURVEY_SECONDS if any(intake.waiting for intake in intakes) else SURVEY_SECONDS
             routine = now - surveyed > interval
             if routine or self.held > self.limit or resident > peak + SURVEY_GROWTH:
                 peak = max(peak, resident)
                 with suppress(OSError):  # out of descriptors for now
-                    await self._survey(routine=routine)
+                    self._survey(routine=routine)
                     self._shed()
-            if routine:
+            if routine and not stop.is_set():
                 surveyed = time.monotonic()
                 for intake in intakes:
-                    intake.drop_idle_reservations(now)
+                    self._loop.call_soon_threadsafe(intake.drop_idle_reservations, now)
 
-    async def _survey(self, *, routine: bool) -> None:
-        known = [(peer, connection, connection.delivered) for peer, connection in self._grpc.items()]
-        received = await asyncio.to_thread(sockets.received, self._port) if known else {}
+    def _survey(self, *, routine: bool) -> None:
+        known = [(peer, connection, connection.delivered) for peer, connection in self._grpc.copy().items()]
+        received = sockets.received(self._port) if known else {}
         for peer, connection, delivered_before in known:
             if (total := received.get(sockets.peer_name(peer))) is None:
                 connection.arriving = 0
                 if not connection.callers and self._grpc[peer] is connection:
                     del self._grpc[peer]
                 continue
-            connection.delivered -= max(delivered_before - total, 0)  # it is counted generously
+            excess = max(delivered_before - total, 0)  # it is counted generously
+            connection.delivered -= excess
             if not connection.callers:
                 connection.delivered = max(connection.delivered, total)
             connection.arriving = max(total - connection.delivered, 0)
@@ -145,7 +161,8 @@ class Buffers:
                 connection.received = total
 
     def _shed(self) -> None:
-        sizes = {each: each.held + each.arriving for each in (*self.http, *self._grpc.values()) if not each.dropped}
+        connections = *self.http.copy(), *self._grpc.copy().values()
+        sizes = {each: each.held + each.arriving for each in connections if not each.dropped}
         total = sum(sizes.values())
         for connection in sorted(sizes, key=sizes.__getitem__, reverse=True):
             if total <= self.limit:
@@ -155,6 +172,12 @@ class Buffers:
             connection.hang_up()
             connection.dropped = True
             total -= sizes[connection]
+
+
+def _trim() -> None:
+    """glibc keeps what a flood has freed for the threads that used it, so the next flood would add to it."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _resident_bytes() -> int:
