@@ -200,7 +200,9 @@ class Scanner:
 
     def _quotes(self, at: int) -> bool:
         after = self._after(at)
-        return self._glued(at) or bool(endings.QUOTING.match(after) or endings.MAYBE_QUOTING.match(after))
+        return self._glued(at) or any(
+            cue.match(after) for cue in (endings.QUOTING, endings.MAYBE_QUOTING, endings.SAYING)
+        )
 
     def _after_quotation(self, start: int, opening: int, at: int) -> tuple[int, bool]:
         """Where to read on from after a closing mark, and whether the sentence ends there."""

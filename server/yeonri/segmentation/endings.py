@@ -49,7 +49,7 @@ NOT_FINAL = re.compile(
 """The commonest of those other words: 보다, 위해, 필요."""
 
 EXCLAIMED = re.compile(
-    r"(?:(?<![마가노다])[을를은는]|에서|에게|으로|부터|까지|처럼|면서|지만|으면|"
+    r"(?:(?<![마가노다])[을를은는]|에서|에게|으로|처럼|면서|지만|으면|"
     r"(?:^| )(?:드디어|바로|정말|너무|꼭|딱|무려|절대|특히|또|더|아주|완전"
     r"|일단|우선|그리고|그런데|하지만|그래서|역시|과연))$"
 )
@@ -81,6 +81,8 @@ MAYBE_QUOTING = re.compile(
     r"|합니다|했[는더던지으고어습][가-힣]*|싶[가-힣]+|등[가-힣]{0,2}|같은|식의|식으로|정도[가-힣]?)(?![가-힣])"
 )
 """A next word that does so after a closing mark or a bare ending, but may also open a sentence: 하고, 싶다."""
+SAYING = re.compile(r"(?:물[어었으]|묻[고는자더]|말[하했해한]|외[치쳤쳐]|소리[치쳤쳐]|중얼|속삭|대답[하했해])")
+"""A verb of speech, which goes on from a quotation with no particle: “간다.” 말했다."""
 AUXILIARY = re.compile(
     r"(?:보[니면다]|보니까|치[고자면더][가-힣]*|[갔왔오가][가-힣]?다|뿐[가-힣]*|못해|말[고다았][가-힣]*|해"
     r"|또는|혹은|할[지것수만][가-힣]*|여[기겨겼긴][고며어는다]|(?:생각|판단|얘기|이야기)[하해했한할합되][가-힣]*)(?![가-힣])"

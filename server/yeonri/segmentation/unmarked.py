@@ -16,14 +16,16 @@ _hint = re.compile(
 # A word, what trails it, and the space before the next: 좋아요 (강추) ㅎㅎ 또.
 _word_end = re.compile(
     rf"(?<![가-힣])(?P<word>[가-힣]++)(?:(?: |(?<=요)|(?<=니다)){ASIDE}(?![가-힣]))?+"
-    rf"(?:(?P<trail>(?: ?(?:{DECORATION}|\.\.+|…|(?<=요););*+)++) ?| )"
+    rf"(?:(?P<trail>(?: ?(?:{DECORATION}|\.\.+|…|(?<=[요다]););*+)++) ?| )"
     rf"(?!{EMOTICON})(?=[^ .,:;?!)\]{FLOURISH}])"
 )
-_laughter = re.compile(r"[ㅋㅎㅠㅜ]{2}|\^_*\^|[:;]-?[()DP]")  # ㅋㅋ, ^^, :)
+_laughter = re.compile(r"[ㅋㅎㅠㅜㄷ]{2}|\^_*\^|[:;]-?[()DP]")  # ㅋㅋ, ^^, :)
 _formal_end = re.compile(rf"(?:(?<!\.)\.|[는인]가\?|까\?)[\"'”’)]*(?:{FOOTNOTE})*$")  # 했다.[1], 무엇인가?
 _polite_end = re.compile(r"(?:(?<![필중주수소개강])요|니다)[^가-힣]*$")  # 남았어요~
 _bare = re.compile(rf"(?:(?<![{PAST}])[어아]|[해워와봐줘돼져지나까]|[갔왔]다)$")
-_only_an_address = re.compile(r"(?:여러분들?|[가-힣]{1,5}님들?)?[\W_ㄱ-ㅣ]*$")  # after 안녕하세요: 여러분~!
+_afterthought = re.compile(  # all that is left after 안녕하세요 or 최고야: 여러분~!, 진짜
+    r"(?:여러분들?|[가-힣]{1,5}님들?|(?:진짜|정말|진심)로?|뭐|좀|그냥|완전|제발|아주|너무|역시|다들|모두)?[\W_ㄱ-ㅣ]*$"
+)
 _counted = re.compile(
     r"(?:표시|버튼|기능|수|개수|숫자)[이가을를은는도에]?(?![가-힣])|\d|[누눌클][르러렀릭]"
 )  # after 좋아요: 버튼을
@@ -126,7 +128,7 @@ def _goes_on(word: str, trail: str, text: str, start: int) -> bool:
     """Whether the next words need this one: 감사합니다 라고, 하다 보니, 켜졌다 꺼졌다 해요."""
     if endings.QUOTING.match(text, start) or endings.MAYBE_QUOTING.match(text, start):
         return True
-    if _only_an_address.match(text, start):
+    if _afterthought.match(text, start):
         return True
     if trail:
         return bool(endings.SURELY_GOES_ON.search(word)) and not word.endswith("다는")  # 맛있었다는..
