@@ -129,6 +129,7 @@ def classes(counts: Counts) -> dict[str, tuple[str, set[str]]]:
     official = {verb for verb in transitive if share(subjects[verb], organisations) >= 0.09}
     of_places = {verb for verb in transitive if share(objects[verb], places) >= 0.3}
     of_people = {verb for verb in transitive if share(objects[verb], people) >= 0.2}
+    quoting = {verb for verb, seen in verbs.items() if seen["quotation"] >= max(2, 0.015 * seen["uses"])}
     return {
         "people": ("Nouns for people and animals, which take 에게", people),
         "organisations": ("Nouns for bodies that act as people do", organisations),
@@ -138,6 +139,7 @@ def classes(counts: Counts) -> dict[str, tuple[str, set[str]]]:
         "agentive": ("Verbs whose subject is seldom a thing", agentive),
         "impersonal": ("Verbs whose subject is often a thing", impersonal),
         "official": ("Verbs whose subject is often an organisation", official),
+        "quoting": ("Verbs that take a quoted clause", quoting),
         "of_people": ("Verbs whose object is often a person", of_people),
         "of_places": ("Verbs whose object is often a place", of_places),
     }

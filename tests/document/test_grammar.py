@@ -299,14 +299,6 @@ CASES |= {
         ["not 가다(subject=민수)"],
         ["민수"],
     ),
-    "the tags of the Kaist treebank": (
-        """학생이 3 NP_SBJ 3 nsubj 학생/ncn+이/jcs
-        책을 3 NP_OBJ 3 obj 책/ncn+을/jco
-        읽지 4 VP 0 root 읽/pvg+지/ecx
-        않았다 0 VP 3 aux 않/px+았/ep+다/ef""",
-        ["not 읽다(subject=학생, object=책)"],
-        ["학생", "책"],
-    ),
 }
 
 

@@ -85,7 +85,8 @@ def turn_rightwards(arcs: Arcs, holders: Sequence[int]) -> None:
     for place, head in enumerate(heads):
         if 0 <= head < place and holders[place] != NO_HEAD:
             groups.setdefault(head, []).append(place)
-    given, lasts = functions.copy(), {}
+    given = functions.copy()
+    lasts: dict[int, int] = {}
     for first in sorted(groups, reverse=True):
         outer, last = (heads[first], functions[first]), first
         for member in groups[first]:
@@ -94,7 +95,7 @@ def turn_rightwards(arcs: Arcs, holders: Sequence[int]) -> None:
                 heads[last], functions[last], last = end, given[member], end
         heads[last], functions[last] = outer
         lasts[first] = last
-        if given[groups[first][0]] == "NP" and holders[first] != holders[last]:  # 성공한 스티브 잡스
+        if given[groups[first][0]] == "NP" and holders[first] != holders[groups[first][0]]:  # 성공한 스티브 잡스
             heads[:first] = [last if head == first else head for head in heads[:first]]
 
 

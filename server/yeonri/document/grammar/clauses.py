@@ -51,6 +51,13 @@ class Clause:
         anything = lexicon.things_do(self.lemma) if self.object else not lexicon.needs_agent(self.lemma)
         return anything or lexicon.is_agent(subject)
 
+    def inherits(self, subject: Unit) -> bool:
+        """The same for a subject from outside the clause, which needs better grounds: a thing may be its object."""
+        doubtful = self.lacks_object or (
+            self.unit.acts and self.lemma.endswith("하다") and not lexicon.things_do(self.lemma)
+        )
+        return lexicon.is_agent(subject) if doubtful else self.accepts(subject)
+
 
 def clauses_of(passage: Passage) -> dict[int, Clause]:
     """By the place of their unit, in order."""
@@ -72,6 +79,8 @@ def _is_predicate(passage: Passage, unit: Unit) -> bool:
         return False  # a stem with no ending, or a suffix with no root, is a misreading
     if unit.ending == "게" and not unit.acts:
         return any(child.case == "JKS" for child in unit.children)
+    if unit.tags[unit.stem] == "VCP" and unit.end - unit.start == 2 and unit.ending == "ㄴ" and not unit.children:
+        return False  # 악인 as 악 + 인
     if unit.tags[unit.stem] == "VCP" and _gives_name(passage, unit):
         return any(child.case in ("JKS", "JX") for child in unit.children)
     return not is_postposition(unit)
@@ -90,8 +99,11 @@ def _is_headline(passage: Passage, unit: Unit) -> bool:
     arguments = [child for child in unit.children if child.function in ("SBJ", "OBJ", "dislocated") and child.is_noun]
     if not arguments or unit.ending_tag not in ("NNG", "XR") or len(unit.word.form) < 2:
         return False
-    verbal = lemma_of(passage, unit) + "하다"
-    return any(child.case for child in arguments) or lexicon.is_transitive(verbal) or lexicon.needs_agent(verbal)
+    noun = lemma_of(passage, unit)
+    if lexicon.is_transitive(noun + "하다") or lexicon.needs_agent(noun + "하다"):
+        return True
+    stated = len(noun) <= 3 and any(child.case in ("JKS", "JX") for child in arguments)  # 연기는 최고
+    return stated and not any(child.case == "JKO" or child.function == "OBJ" for child in unit.children)
 
 
 def _take_sharers(passage: Passage, clause: Clause) -> None:
@@ -114,6 +126,8 @@ def fill(passage: Passage, clause: Clause, dependents: Sequence[Unit]) -> None:
         clause.complement = unit
     for child in dependents:
         role = role_of(child, unit)
+        if role == "complement" and unit.stem != NO_STEM and not lexicon.quotes(clause.lemma):
+            role = "clause"
         if role in ("subject", "object", "caseless") and _is_cut_off(passage, child, unit):
             continue
         if role == "adverbial" or (role == "clause" and child.ending not in COORDINATING and child.ending_tag != "EF"):
@@ -146,11 +160,13 @@ def _is_cut_off(passage: Passage, child: Unit, unit: Unit) -> bool:
         for other in passage.units[child.place + 1 : unit.place]:
             if other.ending_tag == "EF" and not other.case and not _is_in_quotation(passage, child, other):
                 return True
-    return (
-        not child.case
-        and passage.units[child.place + 1].start - child.end > 1
-        and bool(_BREAK.search(passage.after(child)))
-    )
+    if child.case not in ("", "JX") or (child.case and child.place + 1 == unit.place):
+        return False
+    if not child.case and child.end - child.start == 1 and child.place:
+        before = passage.units[child.place - 1]
+        if before.end >= child.start and before.ending_tag == "EF":  # the tail of a misspelt ending
+            return True
+    return passage.units[child.place + 1].start - child.end > 1 and bool(_BREAK.search(passage.after(child)))
 
 
 def _is_in_quotation(passage: Passage, outside: Unit, unit: Unit) -> bool:
@@ -178,7 +194,7 @@ def _take_complement(clause: Clause, subjects: list[Unit], caseless: list[Unit])
     """물이 얼음이 된다 has two nouns with 이, and the second is what the first becomes."""
     nearest = max(subjects + caseless, key=lambda child: child.place)
     marked = nearest.case == "JKC" or nearest.function == "CMP"
-    denied = clause.lemma == "아니다" and (nearest.case != "JX" or nearest.place + 1 == clause.unit.place)
+    denied = clause.lemma == "아니다" and (nearest.case != "JX" or not lexicon.is_person(nearest))
     if (marked or denied) and not clause.complement:
         clause.complement = nearest
         (subjects if nearest in subjects else caseless).remove(nearest)
@@ -202,12 +218,19 @@ def _take_caseless_object(clause: Clause, subjects: Sequence[Unit], caseless: li
             return
     elif lexicon.is_agent(candidate):
         return
-    elif lexicon.things_do(clause.lemma) and not any(each.form in ("어야", "수") for each in unit.morphemes):
+    elif lexicon.things_do(clause.lemma) and not _is_acted_on(clause):
         topical = candidate.case and candidate.particle in TOPIC_PARTICLES
         if topical or candidate.function == "SBJ":
             return
     clause.object = candidate
     caseless.remove(candidate)
+
+
+def _is_acted_on(clause: Clause) -> bool:
+    """Whether it is a rule on what to do with a thing: 서류는 보관해야 한다, 기간은 3년으로 한다."""
+    if any(each.form in ("어야", "수") for each in clause.unit.morphemes):
+        return True
+    return any(each.particle in ("로", "으로") for each in clause.adverbials)
 
 
 def _take_subject(clause: Clause, subjects: list[Unit], caseless: list[Unit]) -> None:

@@ -15,6 +15,7 @@ OTHER_SUBJECT = frozenset({"도록", "게", "든", "든지", "듯", "듯이", "�
 OCCASIONS = frozenset({"때", "뒤", "후", "다음", "이후", "직후", "동안", "채", "경우"})
 ANNOUNCING = frozenset({"밝히다", "발표하다", "약속하다", "선언하다"})
 """Verbs whose quoted clause is about the speaker unless it says otherwise: 경찰은 그를 구속했다고 밝혔다."""
+JUDGING = ("인정하다", "판단하다")
 EXISTING = ("있다", "없다")
 
 
@@ -70,6 +71,8 @@ def relate(clause: Clause) -> None:
     noun, unit = clause.modifies, clause.unit
     if noun is None or (clause.subject and not clause.lacks_object) or unit.is_quoted:
         return
+    if unit.morphemes[unit.last - 1].form == "위하":  # the noun is a means: 등록하기 위한 기준
+        return
     name, tag = lexicon.head_noun(noun)
     if not unit.acts and not clause.lemma.endswith(("어하다", "아하다")):
         describes = unit.last == unit.stem + 1 and not unit.is_copula and clause.lemma not in (*EXISTING, "아니다")
@@ -92,7 +95,7 @@ def relate(clause: Clause) -> None:
             clause.object = noun
     elif clause.lacks_object and lexicon.takes_person(clause.lemma):
         return  # 좋아하는 배우 may like or be liked
-    elif clause.accepts(noun) and not _is_setting(clause, noun):
+    elif clause.inherits(noun) and not _is_setting(clause, noun):
         clause.subject = noun
 
 
@@ -113,6 +116,16 @@ def _is_setting(clause: Clause, noun: Unit) -> bool:
     return (felt or located) and not lexicon.is_agent(noun)
 
 
+def raise_judge(clause: Clause) -> None:
+    """In 장관이 필요하다고 인정하면, the minister judges, and is not what is needed."""
+    main, judge = clause.governor, clause.subject
+    if main and judge and main.complement is clause.unit and main.lemma in JUDGING and not main.subject:
+        described = clause.topic is None and not clause.unit.acts and not clause.unit.is_copula
+        if described and (lexicon.is_person(judge) or lexicon.is_organisation(judge)):
+            main.subject, clause.subject = judge, None
+            clause.unit.children = [child for child in clause.unit.children if child.place > judge.place]
+
+
 def carry_forwards(clauses: Collection[Clause]) -> None:
     """An earlier clause's subject goes on to the next: 민수는 밥을 먹고 잤다, but not 비가 와서 늦었다."""
     for clause in clauses:
@@ -128,7 +141,7 @@ def carry_forwards(clauses: Collection[Clause]) -> None:
         else:
             goes_on = ending in SAME_SUBJECT or (ending in SEQUENTIAL and bool(clause.object))
             lasts = goes_on and clause.unit.acts and later.unit.acts and lexicon.is_agent(subject)
-        if lasts and later.accepts(subject):
+        if lasts and later.inherits(subject):
             later.subject = subject
 
 
@@ -149,7 +162,7 @@ def lend_backwards(clauses: Sequence[Clause]) -> None:
         subject = main.subject
         if main.topic and (subject is None or subject.place > unit.place):
             subject = main.topic
-        if subject and clause.accepts(subject) and subject is not clause.object and _shares(clause, main, subject):
+        if subject and clause.inherits(subject) and subject is not clause.object and _shares(clause, main, subject):
             clause.subject = subject
 
 

@@ -18,7 +18,7 @@ def _words(text: str) -> frozenset[str]:
 TIMES = _words(
     "오늘 어제 내일 모레 올해 지난해 작년 내년 지금 현재 이제 요즘 요새 최근 오늘날 이번 이날 당시 처음 원래 "
     "때 동안 이후 후 뒤 경우 년 월 이하 오전 오후 평소 예전 이때 그때 한때 나중 첨 간만 오랜만 하루 매일 "
-    "평생 내내 직후 이전 그동안 번 번째 째 조금 쯤"
+    "평생 내내 직후 이전 그동안 번 번째 째 조금 쯤 씩 시 데"
 )
 ADVERBIAL_NOUNS = TIMES | _words(
     "진짜 정말 완전 사실 진심 결국 대부분 보통 일단 우선 그냥 나름 조금 약간 시종일관 정도 만큼 대로 채 듯 "
@@ -38,7 +38,7 @@ _PEOPLE = _words("나 저 너 그 그녀 우리 저희 너희 당신 누구 아�
 _ANIMALS = _words("개 소 곰 닭 쥐 뱀 돼지 강아지")
 _NOT_PEOPLE = _words("적 아 신 원소 둘 새 것 거 상 물 말")
 _TITLE = re.compile(
-    r".(?:장관|[청원처관국과부회사팀소단서]장|[구청고리]인|[무직위사]원|[당사찰독]관"
+    r".(?:장관|[청원처관국과부회사팀소단서]장|[구청고리]인|[무직위사]원|[당사찰독]관|[련육수습강학]생"
     r"|[^상전과문숫의이투일입글모감피단소분적흑액탁박]자|(?:[수가매]입|[수위]탁|용의|피의)자)$"
 )
 _BODY = re.compile(
@@ -68,7 +68,11 @@ def word_class(name: str) -> frozenset[str]:
 def is_transitive(lemma: str) -> bool:
     if lemma in _ALSO_INTRANSITIVE:
         return False
-    return lemma in word_class("transitive") or lemma in ("보다", "하다", "모르다") or lemma.endswith("시키다")
+    return (
+        lemma in word_class("transitive")
+        or lemma in ("보다", "하다", "모르다", "말다")
+        or lemma.endswith(("시키다", "받다"))
+    )
 
 
 def needs_agent(lemma: str) -> bool:
@@ -79,6 +83,11 @@ def needs_agent(lemma: str) -> bool:
 def things_do(lemma: str) -> bool:
     """Whether a thing often does it to another: 포함하다. Many verbs are neither this nor `needs_agent`."""
     return lemma in _GENERAL_VERBS or lemma in word_class("impersonal")
+
+
+def quotes(lemma: str) -> bool:
+    """Whether it takes a quoted clause: 말하다, 여기다."""
+    return lemma in word_class("quoting") or lemma.endswith(("하다", "되다", "지다"))
 
 
 def takes_place(lemma: str) -> bool:

@@ -25,7 +25,9 @@ _HEADING = re.compile(
     rf"(?:{_ARTICLE}(?:\s?[(\[【](?:[^()\[\]【】]|\([^()]*\))*[)\]】](?![가-힣])|(?=\s+(?!{_CITATION})\S|[①-⑳]))\s*)?"
     rf"(?:{_ITEM}(?![은는이가을를의에와과]\s)\s*)*"
 )
-_ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*\)|<(?:개정|신설)[^<>]*>|\[(?:[^\[\]]*(?:개정|신설)|주\s?\d)[^\[\]]*\]")
+_ASIDE = re.compile(
+    r"\((?:[^()]|\([^()]*\))*(?:\)|$)|<(?:개정|신설)[^<>]*>|\[(?:[^\[\]]*(?:개정|신설)|주\s?\d)[^\[\]]*\]"
+)
 _LAUGHTER = re.compile("[ㄱ-ㅣᄀ-ᇿ]{2,}|[ㅋㅎㅠㅜㅡ]")
 _NUMBERED = ("항", "호", "번", "목")
 _START, _END = attrgetter("start"), attrgetter("end")
@@ -38,7 +40,7 @@ def heading_end(text: str) -> int:
 
 
 def asides(text: str) -> list[tuple[int, int]]:
-    """The stretches in round brackets, and a statute's notes such as <개정 2021. 7. 22.>."""
+    """The stretches in round brackets, closed or not, and a statute's notes such as <개정 2021. 7. 22.>."""
     return [found.span() for found in _ASIDE.finditer(text)]
 
 
@@ -76,7 +78,7 @@ def _without_decoration(morphemes: Sequence[Morpheme]) -> Tags:
 @lru_cache(maxsize=4096)
 def _symbol_tag(form: str, tag: str) -> str:
     """A symbol stays `SW` only if it belongs to a number or a name, as in 30%, $5, 84㎡ and C++."""
-    if tag[:1] in "EJej" or not form:
+    if tag[0] in "EJ" or not form:
         return tag
     if form in "ㆍ·ᆞ":
         return "SP"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from yeonri.document.grammar import endings, lexicon
 from yeonri.document.grammar.clauses import Clause
+from yeonri.document.grammar.gaps import OCCASIONS
 from yeonri.document.grammar.joining import NEGATORS
 from yeonri.document.grammar.shapes import NO_STEM
 from yeonri.document.grammar.units import NO_HEAD, Passage, Unit
@@ -153,6 +154,10 @@ def _as_modifier(passage: Passage, clause: Clause, past: bool) -> None:
         clause.asserted &= main.asserted or (past and main.mood not in ENCLOSING)
     elif future:
         clause.mood = "unspecified"
+    elif name in OCCASIONS and main and direct:  # as real as what follows: 검토한 후 지정하여야 한다
+        clause.asserted &= main.asserted
+    elif name in ("한편", "반면", "만큼", "편"):
+        return
     elif name == "자" and noun.tags[0] == "NNB":  # whoever does it: 법을 어긴 자
         clause.asserted = False
     elif main and main.unit is not unit:

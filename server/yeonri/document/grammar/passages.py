@@ -34,13 +34,13 @@ def passages_of(sentence: Sentence, *, with_verbs: bool = False) -> list[Passage
             continue
         tags = given[inner[0].id - 1 : inner[-1].id]
         opening = "(이하 " if text.startswith("(이하 ", start - shift) else "("  # "hereafter" is no part of a name
-        outside = [(shift, start + len(opening)), (end - 1, sentence.end)]
+        outside = [(shift, start + len(opening)), (end, sentence.end)]
         passages.append(Passage(text, shift, words, _units(inner, marks.retagged(inner, tags, outside)), {}))
     return passages
 
 
 def _has_verb(words: Sequence[Word], start: int, end: int) -> bool:
-    return any(each.tag[:1] in "Ee" and start <= each.start < end for word in words for each in word.morphemes)
+    return any(each.tag[0] == "E" and start <= each.start < end for word in words for each in word.morphemes)
 
 
 def _units(words: Sequence[Word], tags: Sequence[marks.Tags]) -> list[Unit]:

@@ -146,7 +146,9 @@ def _phrase(passage: Passage, unit: Unit, first: Unit, last: int, conjuncts: tup
     text, shift, words, _, asides = passage
     morphemes = unit.morphemes
     form, _, last_start, last_end = morphemes[last]
-    start, end = first.start - shift, asides.get(last_end, last_end) - shift
+    start, end = first.start - shift, last_end - shift
+    if last_end in asides and text[asides[last_end] - shift - 1] in _OPENERS:  # 한국(韓國)
+        end = asides[last_end] - shift
     if text[end : end + 1] in _OPENERS or text[start - 1 : start] in _CLOSERS:
         start, end = _balanced(text, start, end)
     tag = unit.tags[last]

@@ -5,6 +5,7 @@ For 민수는 친구가 쓴 책을 읽고 자고 싶다:
     clauses_of       쓰다(친구), 읽다(object 책), 자다(민수)
     split_gapped     nothing here; it parts 민수는 사과를, 지수는 배를 샀다
     relate           쓰다 takes its noun 책 as object
+    raise_judge      nothing here; it gives 장관이 to the second verb of 장관이 필요하다고 인정한다
     carry_forwards   nothing here; it would pass 민수 on, had the tree hung it from 읽다
     lend_backwards   읽다 takes 민수 from 자다
     find_moods       자다 is a wish, and 읽다 with it; 쓰다 is asserted
@@ -42,7 +43,9 @@ def _completed_clauses(passage: Passage) -> list[Clause]:
     for clause in clauses:
         if clause.modifies:
             gaps.relate(clause)
-        elif clause.object or clause.adverbials:
+        elif clause.governor and clause.governor.complement is clause.unit:
+            gaps.raise_judge(clause)
+        if not clause.modifies and (clause.object or clause.adverbials):
             gaps.split_gapped(passage, clause)
     if len(clauses) > 1:
         gaps.carry_forwards(clauses)
@@ -84,7 +87,7 @@ def _finished(phrases: _Phrases, clause: Clause, slots: Clause, verb: Unit) -> P
         lemma = lemma_of(passage, verb) + unit.morphemes[unit.stem].form + "다"
     if clause.sharers and not clause.negated and passage.units[unit.place - 1].form in ("또는", "혹은"):
         asserted = False
-    described = clause.modifies and noun(passage, clause.modifies, after=unit.place)
+    described = noun(passage, clause.modifies, after=unit.place) if clause.modifies else None
     if len(slots.adverbials) > 1:
         slots.adverbials.sort(key=attrgetter("place"))
     return make_predicate(

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from yeonri.document.grammar.lexicon import ADVERBIAL_NOUNS, TIMES
+from yeonri.document.grammar.lexicon import ADVERBIAL_NOUNS, TIMES, is_place
 from yeonri.document.grammar.shapes import NO_STEM, NOUNS
 from yeonri.document.grammar.units import Unit
 
@@ -54,6 +54,8 @@ POSTPOSITIONS = frozenset(
         "향하",
     }
 )
+DETERMINERS = frozenset({"지나", "다르", "이러하", "그러하", "저러하", "어떠하", "이렇", "그렇", "저렇", "어떻"})
+"""Alone before a noun, these only point: 지난 가을, 이러한 문제."""
 
 
 def role_of(unit: Unit, predicate: Unit) -> Role:
@@ -74,6 +76,8 @@ def role_of(unit: Unit, predicate: Unit) -> Role:
     if function in ("NP", "MOD", "CNJ") and predicate.stem != 0 and predicate.tags[0] in NOUNS:
         return "other"  # part of the noun in 한국 사람이다 and 수사 진행한다
     if function == "AJT" or unit.ending in ADVERBIAL_NOUNS or (predicate.form == "같" and _is_next_to(unit, predicate)):
+        return "adverbial"
+    if predicate.form in ("가", "오", "다니") and is_place(unit):  # 학교 갔다
         return "adverbial"
     if function in ("SBJ", "OBJ", "CMP"):
         return "caseless"
@@ -111,8 +115,13 @@ def is_postposition(unit: Unit) -> bool:
     form = unit.form
     if form in ("불구", "불구하"):
         return True
-    if form == "지나" and unit.ending == "ㄴ":  # 지난 가을
+    if form in DETERMINERS and unit.ending == "ㄴ":
         return not unit.children
+    if form == "있" and unit.ending in ("어", "어서") and unit.children:  # 교육에 있어서
+        marked = unit.children[-1]
+        return (
+            marked.particle == "에" and not any(child.case == "JKS" for child in unit.children) and not is_place(marked)
+        )
     if form == "같" and unit.ending_tag == "ETM":  # 바보 같은, 같은 법
         return not any(child.case == "JKS" for child in unit.children)
     if form not in POSTPOSITIONS or not unit.children or unit.last > unit.stem + 1 or unit.tags[unit.stem] == "VCP":

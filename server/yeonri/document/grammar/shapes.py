@@ -13,17 +13,6 @@ STEMS = VERBS | {"XSV", "XSA", "VCP"}
 ADVERBS = frozenset({"MAG", "MAJ", "IC"})
 NO_STEM = -1
 
-_KAIST = dict(
-    pair.split(":")
-    for pair in (
-        *("nc:NNG", "nq:NNP", "nb:NNB", "np:NP", "nn:NR", "f:SL", "xp:XPN", "ii:IC", "mm:MM", "ma:MAG", "maj:MAJ"),
-        *("pv:VV", "pa:VA", "px:VX", "jp:VCP", "ep:EP", "ef:EF", "ec:EC", "etn:ETN", "etm:ETM"),
-        *("jcs:JKS", "jco:JKO", "jcc:JKC", "jcm:JKG", "jcv:JKV", "jcr:JKQ", "jcj:JC", "jc:JKB", "jx:JX"),
-        *("xsn:XSN", "xsv:XSV", "xsm:XSA", "xsa:XSA", "sf:SF", "sp:SP", "su:SW", "s:SS"),
-    )
-)
-"""The beginnings of the Kaist treebank's tags, which a saved corpus may have."""
-
 
 class Shape(NamedTuple):
     """For 가격/NNG 싸/VA 고/EC there are two: morphemes 0 to 1 and 1 to 3."""
@@ -45,7 +34,6 @@ class Shape(NamedTuple):
 
 @lru_cache(maxsize=16384)
 def shapes_of(tags: Tags) -> tuple[Shape, ...]:
-    tags = tuple(map(_sejong, tags))
     kept = [place for place, tag in enumerate(tags) if tag not in PUNCTUATION]
     if not kept:
         return ()
@@ -83,9 +71,3 @@ def _begins_another(before: str, marks: Tags, rest: Tags) -> bool:
     if before[0] == "J" or (before == "NP" and tag != "NNB"):
         return not STEMS.isdisjoint(rest) or (before == "JKS" and tag in ("NP", "MM"))
     return "SS" in marks and ("XSV" in rest or "XSA" in rest)
-
-
-def _sejong(tag: str) -> str:
-    if not tag.islower():
-        return tag.partition("-")[0] or "NA"
-    return _KAIST.get(tag[:3]) or _KAIST.get(tag[:2]) or _KAIST.get(tag[0], "NA")
