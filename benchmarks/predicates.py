@@ -1,7 +1,7 @@
 """How many predicates with an argument are right, on labelled reviews and legal sentences.
 
     python benchmarks/predicates.py [--errors]
-    python benchmarks/predicates.py --draw DATA --seed 3 > unlabelled.txt
+    python benchmarks/predicates.py --draw DATA --seed 4 > unlabelled.txt
 
 The labels, with their format and sources, are in predicates-labels.txt. DATA holds reviews.txt and legal.txt.
 """
@@ -104,7 +104,7 @@ def main() -> None:
     command.add_argument("--scheme", nargs="+", default=["sejong", "ud"])
     command.add_argument("--errors", action="store_true", help="also list the wrong predicates")
     command.add_argument("--draw", type=Path, metavar="DATA", help="print a sample to label, and score nothing")
-    command.add_argument("--seed", type=int, default=2)
+    command.add_argument("--seed", type=int, default=3)
     arguments = command.parse_args()
     if arguments.draw:
         print(*draw(arguments.draw, arguments.seed), sep="\n")

@@ -276,6 +276,14 @@ CASES |= {
         ["수집하다(subject=기관, object=자료)", "분석하다(subject=기관, object=자료)"],
         ["기관", "자료"],
     ),
+    "an object that Sejong hangs from what it is made into": (
+        """법은 4 NP_SBJ 4 dislocated 법/NNG+은/JX
+        보호를 3 NP_OBJ 4 obj 보호/NNG+를/JKO
+        목적으로 4 NP_AJT 4 advcl 목적/NNG+으로/JKB
+        한다 0 VP 0 root 하/VV+ㄴ다/EF""",
+        ["하다(subject=법, object=보호, 목적|으로)"],
+        ["법", "보호", "목적"],
+    ),
     "laughter as the root": (
         """비가 3 NP_SBJ 2 nsubj 비/NNG+가/JKS
         와요 3 VP 0 root 오/VV+어요/EF

@@ -71,6 +71,8 @@ def attach(units: list[Unit], words: Sequence[Word]) -> None:
             _attach_negator(unit, following)
         if unit.head != NO_HEAD:
             parent = units[unit.head]
+            if unit.case == "JKO" and parent.case == "JKB" and _is_made_into(parent, units):
+                parent, unit.head = units[parent.head], parent.head
             parent.children = (unit, *parent.children)
         following = unit
 
@@ -141,6 +143,11 @@ def _attach_within_word(unit: Unit, following: Unit, verb: int) -> None:
             unit.head, unit.function = following.place, "NP"
     elif unit.ending_tag != "EF":
         unit.head = verb
+
+
+def _is_made_into(noun: Unit, units: Sequence[Unit]) -> bool:
+    """Sejong hangs the object of 보호를 목적으로 한다 from 목적으로, though it is the verb's."""
+    return noun.is_noun and noun.head == noun.place + 1 and units[noun.head].form in ("하", "삼")
 
 
 def _attach_negator(unit: Unit, verb: Unit) -> None:

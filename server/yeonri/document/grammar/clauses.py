@@ -81,9 +81,16 @@ def _is_predicate(passage: Passage, unit: Unit) -> bool:
         return any(child.case == "JKS" for child in unit.children)
     if unit.tags[unit.stem] == "VCP" and unit.end - unit.start == 2 and unit.ending == "ㄴ" and not unit.children:
         return False  # 악인 as 악 + 인
+    if unit.tags[unit.stem] == "VCP" and unit.ending in ("다", "ㄴ") and _is_inside_word(passage, unit):
+        return False  # 제3호다목 as 제3호 + 다 + 목
     if unit.tags[unit.stem] == "VCP" and _gives_name(passage, unit):
         return any(child.case in ("JKS", "JX") for child in unit.children)
     return not is_postposition(unit)
+
+
+def _is_inside_word(passage: Passage, unit: Unit) -> bool:
+    following = passage.units[unit.place + 1 : unit.place + 2]
+    return any(each.word is unit.last_word and each.is_noun and each.start <= unit.end for each in following)
 
 
 def _gives_name(passage: Passage, copula: Unit) -> bool:

@@ -109,7 +109,7 @@ def _may_act(noun: Unit, clause: Clause) -> bool:
 def _is_setting(clause: Clause, noun: Unit) -> bool:
     """Whether a thing is only where or why it happens: 어제 간 식당, 보면 잠드는 영화, 떠나고 싶은 날씨."""
     unit = clause.unit
-    felt = any(each.form == "싶" for each in unit.morphemes) or any(
+    felt = any(each.form in ("싶", "프") for each in unit.morphemes) or any(
         each.ending in ("면", "어도") for each in unit.children
     )
     located = clause.lemma in ("가다", "오다", "살다", "하다") and lexicon.is_place(noun)

@@ -82,6 +82,8 @@ def _symbol_tag(form: str, tag: str) -> str:
         return tag
     if form in "ㆍ·ᆞ":
         return "SP"
+    if form[0] in "○□△◇●":  # a name that was withheld: 김○○
+        return "NNP" if len(form) > 1 else "SE"
     kind = unicodedata.category(form[0])
     if kind == "Sc" or form[0] in "%％‰°℃℉+" or "㎀" <= form[0] <= "㏟":
         return "SW"

@@ -67,7 +67,8 @@ def role_of(unit: Unit, predicate: Unit) -> Role:
     if case in CASES:
         if predicate.stem > 0 and (case == "JC" or function == "CNJ") and predicate.is_copula:
             return "other"
-        return "adverbial" if case == "JKS" and unit.particle == "서" else CASES[case]  # 혼자서
+        counted = case == "JKO" and unit.ending == "번"  # 몇 번을 봤다
+        return "adverbial" if counted or (case == "JKS" and unit.particle == "서") else CASES[case]  # 혼자서
     if case:
         timely = unit.ending in TIMES and function != "SBJ"
         if timely or function == "AJT" or (function not in ("SBJ", "OBJ") and unit.particle not in CASELESS):
