@@ -36,13 +36,15 @@ def planned(tmp_path, *paths):
 )
 def test_the_old_model_marks_only_the_types_that_the_user_did_not(entities, filled, tmp_path):
     plan, _ = planned(tmp_path, corpus(tmp_path / "mine.conllu", entities))
-    parts = [(part.corpus, part.old_trees, part.old_types) for part in plan.parts]
+    parts = [(part.corpus, part.old_trees, part.old_types) for part in plan.parts if not part.variants]
+    assert sum(part.variants for part in plan.parts) == (4 if "LAW" in entities else 0)
     assert parts == [(0, True, filled)] * 2 + [(None, True, OLD_TYPES)] * 2
 
 
 def test_general_text_is_twice_the_users_and_never_teaches_a_scheme_that_they_do(tmp_path):
     plan, sizes = planned(tmp_path, KAIST, KLUE_NER, corpus(tmp_path / "mine.conllu", '[[0, 2, "LAW"]]'))
-    shown = [(part.corpus is None, size * part.repeats) for part, size in zip(plan.parts, sizes, strict=True)]
+    parts = zip(plan.parts, sizes, strict=True)
+    shown = [(part.corpus is None, size * part.repeats) for part, size in parts if not part.variants]
     assert plan.passes == 2
     assert sum(n for general, n in shown if general) == 2 * sum(n for general, n in shown if not general)
     assert {part.old_trees for part in plan.parts if part.scheme == 0} == {False}

@@ -39,7 +39,7 @@ class Encoded:
         save_decoder_weights(network, folder)
         self._dev, self._model, self._spans = dev, Model(folder, manifest), raw_spans(dev.examples)
         self._pipeline = Pipeline(self._model)
-        self._prepared = self._pipeline.prepare(self._spans, Options(dev.scheme, morphemes=False))
+        self._prepared = self._pipeline.prepare(self._spans, Options(dev.scheme, morphemes=False, spacing="keep"))
         self._scores = EagerEncoder(network, manifest).encode(self._prepared.batches)
 
     def report(self, decoder: Decoder = "dual", decoding: Decoding | None = None) -> Report:

@@ -46,7 +46,10 @@ def _row_names(manifest: Manifest, aliases: dict[str, str]) -> dict[str, Sequenc
 
 
 def copy_weights(base: Model, network: Network, manifest: Manifest) -> None:
-    """Give a network the base's weights. New labels keep their fresh rows; a new scheme starts as the most alike."""
+    """Give a network the base's weights. A new scheme starts as the most alike, and a new entity type as the mean type.
+
+    Other new labels keep their fresh rows.
+    """
     old_names = [scheme.name for scheme in base.manifest.schemes]
     aliases = {
         scheme.name: min(base.manifest.schemes, key=lambda old: old.split_punctuation != scheme.split_punctuation).name
@@ -60,5 +63,7 @@ def copy_weights(base: Model, network: Network, manifest: Manifest) -> None:
             for row, meaning in enumerate(new_rows[layer]):
                 if meaning in old_rows[layer]:
                     weights[name][row] = old[old_rows[layer].index(meaning)]
+                elif layer == "entities.output":  # its rows are O, then B and I of each type
+                    weights[name][row] = old[2 - row % 2 :: 2].float().mean(0)
         elif weights[name].shape == old.shape:
             weights[name].copy_(old)

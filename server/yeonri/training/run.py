@@ -67,7 +67,7 @@ def train(request: Request) -> Model:
         show(f"Chose the steps {decoding.step:g} and {decoding.paper_step:g} on {treebank.name}", rows)
         manifest = replace(manifest, decoding=decoding)
         scores |= {f"{treebank.name}, {name}": row for name, row in rows.items()}
-    kept = retention(request.base, network, manifest, work / VOCABULARY, plan.new_mentions) if request.base else {}
+    kept = retention(request.base, network, manifest, work / VOCABULARY, plan.new_texts) if request.base else {}
     if kept:
         show(RETENTION, kept)
     card = model_card(request, progress, scores, kept)

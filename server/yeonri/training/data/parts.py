@@ -23,6 +23,8 @@ class Part:
     """The trees, and the entities of these types, are the starting model's."""
     marks_entities: bool = False
     """If so, a sentence of the corpus without entity labels stays without."""
+    variants: int = 0
+    """If not 0, the part is this many copies of the corpus with other mentions of the new types."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,12 @@ class Plan:
     """How many of the user's epochs the parts hold. A small corpus repeats, to meet new general text each time."""
     general_sentences: int = 0
     """In each part of general text."""
-    new_mentions: list[str] = field(default_factory=list)
+    new_mentions: dict[str, list[str]] = field(default_factory=dict)
     """What the user marked with new types. General text that has any is left out, since it would be unmarked there."""
+
+    @property
+    def new_texts(self) -> list[str]:
+        return [text for texts in self.new_mentions.values() for text in texts]
 
 
 def _unmarked_types(found: Survey, surveys: Sequence[Survey], old_types: Sequence[str]) -> list[str]:
@@ -50,7 +56,7 @@ def plan_parts(request: Request, surveys: Sequence[Survey], manifest: Manifest) 
     names = [found.scheme_for(corpus) for corpus, found in zip(request.corpora, surveys, strict=True)]
     taught = {name for name, found in zip(names, surveys, strict=True) if found.root_relations}
     old_types = request.base.manifest.entity_labels if request.base and not request.only_my_types else []
-    new_types = set(manifest.entity_labels) - set(old_types)
+    new_types = set(manifest.entity_labels) - set(request.base.manifest.entity_labels) if request.base else set()
     parts, general = [], []
     for index, scheme in enumerate(manifest.schemes):
         old_trees = bool(request.base and scheme.relations) and scheme.name not in taught
@@ -58,15 +64,23 @@ def plan_parts(request: Request, surveys: Sequence[Survey], manifest: Manifest) 
             if old_trees or name in (None, scheme.name):
                 unmarked = _unmarked_types(found, surveys, old_types)
                 parts.append(Part(at, index, corpus.repeats, old_trees, unmarked, "entities" in found.layers))
+                if new_types & found.mentions.keys():
+                    parts.append(replace(parts[-1], old_trees=False, variants=1))
         if request.recipe.training["rehearsal"] and (old_trees or old_types):
             general.append(Part(None, index, 1, old_trees, old_types))
-    mentions = sorted({text for found in surveys for label in new_types for text in found.mentions.get(label, ())})
+    mentions = {
+        label: sorted({text for found in surveys for text in found.mentions.get(label, ())}) for label in new_types
+    }
+    plan = Plan(parts, new_mentions=mentions)
     if not general:
-        return Plan(parts, new_mentions=mentions * bool(request.base))
+        return plan
 
     schedule = request.recipe.training
-    shown = sum(surveys[part.corpus].sentences * part.repeats for part in parts if part.corpus is not None)
-    wanted, available = shown * schedule["rehearsal"] / len(general), len(rehearsable(mentions))
+    shown = sum(surveys[p.corpus].sentences * p.repeats for p in parts if p.corpus is not None and not p.variants)
+    wanted, available = shown * schedule["rehearsal"] / len(general), len(rehearsable(plan.new_texts))
     passes = max(math.floor(min(available / wanted, schedule["epochs"])), 1)
-    parts = [replace(part, repeats=part.repeats * passes) for part in parts]
+    parts = [
+        replace(part, variants=passes) if part.variants else replace(part, repeats=part.repeats * passes)
+        for part in parts
+    ]
     return Plan(parts + general * (available > 0), passes, math.ceil(min(wanted * passes, available)), mentions)

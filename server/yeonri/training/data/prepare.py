@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +20,7 @@ from yeonri.model.checking import typed
 from yeonri.morphology.kiwi import plain_kiwi
 from yeonri.segmentation.words import tokenize
 from yeonri.text.featurisers import open_featuriser
+from yeonri.training.data.mentions import with_other_mentions
 from yeonri.training.data.parts import Part, Plan, plan_parts
 from yeonri.training.data.rehearsal import completed, general_sentences
 from yeonri.training.data.store import INDEX, write_store
@@ -95,11 +96,14 @@ def _manifest(request: Request, surveys: Sequence[Survey], vocabulary: Path) -> 
 def _featurise(request: Request, manifest: Manifest, vocabulary: Path, plan: Plan, part: Part, store: Path) -> None:
     featuriser = open_featuriser(vocabulary, manifest.featuriser, plain_kiwi().analyse)
     if part.corpus is None:
-        general = general_sentences(part.scheme, plan.general_sentences, plan.new_mentions)
+        general = general_sentences(part.scheme, plan.general_sentences, plan.new_texts)
         examples = counted(general, "preparing general text")
     else:
         path = request.corpora[part.corpus].path
         examples = counted(read_corpus(path), f"preparing {path.name}")
+        if part.variants:
+            copies = chain.from_iterable(read_corpus(path) for _ in range(part.variants))
+            examples = with_other_mentions(copies, plan.new_mentions, part.scheme)
     if request.base and (part.old_trees or part.old_types):
         scheme = manifest.schemes[part.scheme].name
         examples = completed(
