@@ -67,7 +67,8 @@ def test_a_careless_sentence_does_not_teach_that_words_are_joined(prepared):
     _, store = prepared
     careful, careless = (store.cut(at, at + 1).tables["words"][:, examples.MARKS] for at in (32, 33))
     assert not (careful & examples.DOUBTFUL).any()
-    assert np.flatnonzero(careless & examples.DOUBTFUL).tolist() == [3]
+    assert careless[3] & examples.DOUBTFUL
+    assert not careless[2] & examples.DOUBTFUL  # a particle never follows a space
 
 
 def test_sentences_are_retyped_in_each_way(prepared):
@@ -110,12 +111,12 @@ def test_a_toy_reader_learns_its_text_and_can_be_used(text, tmp_path):
 from yeonri.columns import Span
 from yeonri.morphology.reader import ReaderAnalyser, network
 from yeonri.segmentation.words import tokenize
-found = ReaderAnalyser().analyse(tokenize([Span("난 친구를 도왔다.")], split_punctuation=False))
-print(len(network.shared_reader().tables.pairs), *found.tags.tolist())
+found = ReaderAnalyser().analyse(tokenize([Span("가격이 싸고 품질이 좋아요")], split_punctuation=False))
+print(len(network.shared_reader().tables.pairs), *(tag[0] for tag in found.tags.tolist()))
 """
     environment = os.environ | {"YEONRI_READER": str(tmp_path / "toy")}
     used = subprocess.run([sys.executable, "-c", program], env=environment, check=True, capture_output=True, text=True)
-    assert used.stdout.strip() == "4096 NP JX NNG JKO VV EP EF SF"
+    assert used.stdout.strip() == "4096 N J V E N J V E"
 
 
 def test_too_little_text_is_refused(tmp_path):

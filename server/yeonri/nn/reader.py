@@ -89,5 +89,5 @@ class Reader(Trainable):
         return {
             "readings": (wrong * batch["weights"]).sum() / rows,
             "spaces": binary(scores[:, -1], batch["missing"], taught, reduction="sum") / rows,
-            "suspicion": binary(suspicion, batch["proven"], taught, reduction="sum") / rows,
+            "suspicion": binary(suspicion, batch["missing"], taught, reduction="sum") / rows,
         }

@@ -1,8 +1,8 @@
 """Putting in the spaces that a writer left out, as in 가격이싸고 품질이좋아요.
 
 A linear model over hashed syllables picks the sentences that may lack one, and the reader reads only those. People
-join nouns as they please, so a likely space is not enough: a sentence is changed only if the reader's tags prove that
-one is missing. Its writer is then known to leave spaces out, and the other likely ones go in too.
+join nouns as they please, so one likely space is not enough: a sentence is changed only if its gaps together show that
+its writer leaves spaces out. Then all the likely ones go in.
 """
 
 import re
@@ -23,15 +23,20 @@ from yeonri.morphology.reader.readings import BEGINS, FIRST_TAG, LAST_TAG, MAY_O
 from yeonri.options import MAX_WORDS
 from yeonri.text.tokenized import SPACE, Tokenized
 
-SUSPECT, SUSPECT_A_WORD, MOST_WORDS = -4.0, 0.2, 14
+SUSPECT, SUSPECT_A_WORD, MOST_WORDS = -3.0, 0.25, 14
 """The reader is asked where the linear model's log odds pass the first, plus the second for each word up to the third.
 
 A long sentence costs more to read, and takes more evidence to change.
 """
-POSSIBLE, LIKELY = -2.0, -1.0
-"""The reader's log odds from which a gap is evidence of carelessness, and from which a careless writer meant one."""
-ENOUGH, ENOUGH_A_WORD = 4.0, 0.3
+TELLING, UNPROVEN = -1.0, 1.5
+"""A gap is evidence by as much as the reader's log odds exceed the first, times the second if its tags prove nothing.
+
+Careful writers slip at proofs too (좀더, 할 수있다), whereas the reader is sure of another gap only for good reason.
+"""
+ENOUGH, ENOUGH_A_WORD = 3.3, 0.45
 """How much evidence changes a sentence. Each word that was typed apart speaks against carelessness."""
+POSSIBLE, LIKELY, SURE = -1.5, -0.7, 1.0
+"""The log odds from which such a sentence gets a space: at a proof, at another gap, and against the tags."""
 AFTER_PAUSE = 5.0
 """Added to a proof across punctuation, as in 싸고,좋다, which is two words however many people type it so."""
 _code = re.compile(
@@ -112,24 +117,22 @@ def _close_entries(odds: Array, lexicon: Lexicon, matches: Matches) -> None:
 def _weigh_gaps(odds: Array, readings: Array, rows: Rows, codes: Array, raw_starts: Array) -> Array:
     """Whether the tags prove a space before each row. Its odds become minus infinity where none can go.
 
-    That is within a morpheme, a grapheme or a run of ASCII, and before a particle or an ending.
+    That is within a grapheme or a run of ASCII; and within a morpheme or before a particle, unless they are `SURE`.
     """
     proofs = np.zeros(len(odds), np.bool_)
     for sentence in range(len(rows.offsets) - 1):
         before, paused = -1, False
         for row in range(rows.offsets[sentence], rows.offsets[sentence + 1]):
             tag, at = -1 - readings[row, STEPS], rows.characters[row]
-            if (
-                rows.spaced[row]
-                or readings[row, FIRST_TAG] != BEGINS
-                or not MAY_OPEN_WORD[tag]
-                or raw_starts[at] == raw_starts[at - 1]
-                or max(codes[at], codes[at - 1]) < 128
-            ):
+            after_korean = paused and before >= 0 and codes[at - 2] >= FIRST_SYLLABLE
+            is_code = max(codes[at - 1], codes[at]) < 128 and not after_korean
+            if rows.spaced[row] or raw_starts[at] == raw_starts[at - 1] or is_code:
                 odds[row] = -np.inf
+            elif readings[row, FIRST_TAG] != BEGINS or not MAY_OPEN_WORD[tag]:
+                odds[row] = odds[row] if odds[row] > SURE and codes[at] >= FIRST_SYLLABLE else -np.inf
             elif before >= 0 and PROOFS[before, tag]:
                 proofs[row] = True
-                odds[row] += AFTER_PAUSE if paused and odds[row] > 2 * POSSIBLE else 0
+                odds[row] += AFTER_PAUSE if paused and odds[row] + AFTER_PAUSE > SURE else 0
             paused = PAUSES[readings[row, LAST_TAG]]
             before = before if paused else readings[row, LAST_TAG]
     return proofs
@@ -137,19 +140,18 @@ def _weigh_gaps(odds: Array, readings: Array, rows: Rows, codes: Array, raw_star
 
 @kernel
 def _places(odds: Array, proofs: Array, rows: Rows) -> Array:
-    """The characters to put a space before, in the sentences that have a likely proof and enough evidence in all."""
+    """The characters to put a space before, in the sentences that have enough evidence."""
     places, count = np.empty(len(odds), np.int64), 0
     for sentence in range(len(rows.offsets) - 1):
         first, stop = rows.offsets[sentence], rows.offsets[sentence + 1]
-        is_proven, evidence, words, lost = False, 0.0, 0, 0
+        evidence, words, lost = 0.0, 0, 0
         for row in range(first, stop):
-            is_proven |= proofs[row] and odds[row] > 0
-            evidence += max(odds[row] - POSSIBLE, 0)
+            evidence += max(odds[row] - TELLING, 0) * (1 if proofs[row] else UNPROVEN)
             words += rows.spaced[row]
             lost += proofs[row] and odds[row] > POSSIBLE
-        if is_proven and evidence > ENOUGH + ENOUGH_A_WORD * words:
+        if evidence > ENOUGH + ENOUGH_A_WORD * words:
             # The more spaces are lost, the more the reader has seen of it, and the less its odds need raising.
-            likely = LIKELY * (words - 1) / (words - 1 + lost)
+            likely = LIKELY * (words - 1) / max(words - 1 + lost, 1)
             for row in range(first, stop):
                 places[count] = rows.characters[row]
                 count += odds[row] > (POSSIBLE if proofs[row] else likely)

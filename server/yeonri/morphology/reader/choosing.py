@@ -93,7 +93,7 @@ def _search(
         allowed, slot = slots[numbers[base + at]], 0
         while slot < len(allowed) or (match < len(matches.starts) and matches.starts[match] == base + at):
             if slot < len(allowed):
-                reading, length, score = integer(allowed[slot]), 1, np.float64(scores[at, slot])
+                reading, length, score = integer(allowed[slot]), 1, float(scores[at, slot])
                 slot += 1
                 if reading == NO_READING:
                     continue

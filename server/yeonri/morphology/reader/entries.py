@@ -131,10 +131,10 @@ def _spellings(entry: Entry, conjugations: "_Conjugations") -> Iterator[Spelling
             endings = [(letters, ending_tag, start, start + 1) for letters, ending_tag in ending]
             yield Spelling(text[:last] + written, [*morphemes[:-1], stem, *endings], STEM, entry.score, spaces)
         if text[last] == "르" and last and _final(text[last - 1]) == " ":  # 모르 + 어 is 몰라
-            for written, ending in ("라", "어"), ("러", "어"), ("랐", "었"), ("렀", "었"):
+            for written, letter in ("라", "어"), ("러", "어"), ("랐", "었"), ("렀", "었"):
                 changed = text[: last - 1] + _with_final(text[last - 1], "ㄹ") + written
-                for name in ("EC", "EF") if ending == "어" else ("EP",):
-                    whole = [*morphemes, (ending, TAG_NUMBERS[name], last, last + 1)]
+                for name in ("EC", "EF") if letter == "어" else ("EP",):
+                    whole = [*morphemes, (letter, TAG_NUMBERS[name], last, last + 1)]
                     yield Spelling(changed, whole, STEM, entry.score, spaces)
 
 
@@ -147,7 +147,8 @@ def _as_kiwi_spells(form: str, tag: int) -> str:
 
 def _aligned(text: str, given: Sequence[tuple[str, int]]) -> list[Morpheme]:
     """Each morpheme takes as many characters as it has letters. An ending that is not written shares the one before."""
-    morphemes, end = [], 0
+    morphemes: list[Morpheme] = []
+    end = 0
     for number, (form, tag) in enumerate(given, 1):
         changed = bool(morphemes) and morphemes[-1][0][-1] != text[end - 1]
         shares = end == len(text) or (changed and form[0] != text[end] and (form[0] in FINALS or form[0] in "어었이"))

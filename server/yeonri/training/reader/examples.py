@@ -150,7 +150,6 @@ class RetypedBatches(Batches):
             table, spaced, offsets = table[:size], spaced[:size], np.append(offsets[offsets < size], size)
         numbers, marks, settings = np.ascontiguousarray(table[:, NUMBER], np.int32), table[:, MARKS], self._settings
         lookups, neighbours = look_around(numbers, spaced, offsets, settings.pairs, settings.triples)
-        missing = (marks & SPACED) > 0
         arrays = {
             "valid": np.ones((len(sentences), 1), np.bool_),
             "lookups": lookups.astype(np.int64),
@@ -159,8 +158,7 @@ class RetypedBatches(Batches):
             "slots": table[:, SLOT].astype(np.int64),
             "weights": np.where(marks & TELLING, 1.5, 1).astype(np.float32),
             "taught": (~spaced & ((marks & DOUBTFUL) == 0)).astype(np.float32),
-            "missing": missing.astype(np.float32),
-            "proven": (missing & ((marks & PROOF) > 0)).astype(np.float32),
+            "missing": ((marks & SPACED) > 0).astype(np.float32),
         }
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 

@@ -27,13 +27,9 @@ EMBEDDING_STEP, EMBEDDING_ZERO = LIMIT / 127, 128
 def export(network: Reader, inventory: Inventory, sample: Tensors, folder: Path) -> None:
     """`sample` is a batch on which to measure the ranges of the activations."""
     embeddings = network.character_vectors(), network.places.weight, network.pairs.weight, network.triples.weight
-    tables = Tables(
-        inventory.alphabet,
-        inventory.readings,
-        inventory.slots,
-        *((_rounded(table, EMBEDDING_STEP) + EMBEDDING_ZERO).astype(np.uint8) for table in embeddings),
-        _rounded(network.cues.weight[:, 0], CUE_STEP).astype(np.int8),
-    )
+    as_bytes = [(_rounded(table, EMBEDDING_STEP) + EMBEDDING_ZERO).astype(np.uint8) for table in embeddings]
+    cues = _rounded(network.cues.weight[:, 0], CUE_STEP).astype(np.int8)
+    tables = Tables._make([inventory.alphabet, inventory.readings, inventory.slots, *as_bytes, cues])
     save_file(tables._asdict(), folder / ARRAYS)
     onnx.save(_graph(network, sample), folder / GRAPH)
 
