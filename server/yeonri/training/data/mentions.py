@@ -15,7 +15,7 @@ def with_other_mentions(
 ) -> Iterator[Example]:
     """Copies without trees, in which each entity of a type in `mentions` has another text.
 
-    That is another mention, or the start of one joined to the end of another, as 도로 + 위생법. One word stays one word.
+    That is another mention, or the start of one and the end of another, as 도로 + 위생법. One word stays one word.
     """
     chance = Random(seed)
     alike: dict[tuple[str, bool], list[str]] = defaultdict(list)
