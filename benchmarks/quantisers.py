@@ -30,7 +30,7 @@ from yeonri.training.export.quantise import quantise, round_outputs
 BATCH, ROUNDS = 128, 5
 
 
-class Samples(CalibrationDataReader):  # type: ignore[misc]
+class Samples(CalibrationDataReader):
     def __init__(self, samples: Sequence[Arrays]) -> None:
         self._samples = iter(samples)
 

@@ -64,7 +64,8 @@ def count(path: Path) -> Counts:
                 break
         return None
 
-    counts = Counts(*(defaultdict(Counter) for _ in Counts._fields))
+    tables: list[Table] = [defaultdict(Counter) for _ in Counts._fields]
+    counts = Counts(*tables)
     for words in trees(path):
         verbs = {place: verb_of(form) for place, (form, _, relation) in enumerate(words, 1) if relation[:2] == "VP"}
         for place, (form, head, relation) in enumerate(words, 1):

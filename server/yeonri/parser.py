@@ -15,6 +15,7 @@ from yeonri.columns import Span
 from yeonri.document import Document, Morpheme, Sentence, sentences_of
 from yeonri.encoders import open_encoder
 from yeonri.errors import InputError
+from yeonri.formats.arrow import Rows, parse_table
 from yeonri.model import Model
 from yeonri.model.threads import default_threads, in_order
 from yeonri.morphology.tokens import Selection
@@ -82,10 +83,8 @@ class Parser:
         """Parse sentences that are already split, lazily: one result each, in order."""
         return self._parse_spans(spans, self._options(overrides))
 
-    def parse_table(self, table: T, column: str, *, rows: str = "documents", **overrides: Unpack[Overrides]) -> T:
+    def parse_table(self, table: T, column: str, *, rows: Rows = "documents", **overrides: Unpack[Overrides]) -> T:
         """Parse a column of an Arrow, pandas or Polars table into a table of the same kind. `rows` is what a row is."""
-        from yeonri.formats.arrow import parse_table
-
         return parse_table(partial(self.parse_many, **overrides), table, column, rows)
 
     def parse_batch(self, spans: list[Span], options: Options) -> list[Sentence]:

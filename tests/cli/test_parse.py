@@ -203,7 +203,7 @@ def test_without_the_tables_extra(folder):
         sys.modules["pyarrow"] = None
         for flags in ("-o a.jsonl.gz --rows documents", "-o a.csv", "-o a.jsonl.zst", "--rows words"):
             result = CliRunner().invoke(main, f"parse a.txt --no-morphemes --split lines {flags}".split())
-            print(result.exit_code, "yeonri[tables]" in result.stderr)
+            print(result.exit_code, ".[tables]" in result.stderr)
     """
     shown = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert shown.splitlines() == ["0 False", "1 True", "1 True", "1 True"]

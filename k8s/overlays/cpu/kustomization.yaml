@@ -5,7 +5,7 @@ namespace: yeonri
 resources:
   - ../../base
 images:
-  - {name: yeonri-gateway, newTag: 0.1.0}
+  - {name: yeonri-gateway, newTag: 0.2.0}
 configMapGenerator:
   - name: yeonri-gateway
     behavior: merge

@@ -8,8 +8,8 @@ resources:
   - autoscaler.yaml
   - network-policy.yaml
 images:
-  - {name: yeonri-gateway, newTag: 0.1.0}
-  - {name: yeonri-triton, newTag: 0.1.0}
+  - {name: yeonri-gateway, newTag: 0.2.0}
+  - {name: yeonri-triton, newTag: 0.2.0}
 configMapGenerator:
   - name: yeonri-gateway
     behavior: merge

@@ -108,8 +108,15 @@ class KiwiAnalyser:
 
 
 _ANALYSERS: WeakSet[KiwiAnalyser] = WeakSet()
+
+
+def _leave_workers_behind() -> None:
+    for analyser in _ANALYSERS:
+        analyser._after_fork()
+
+
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: [analyser._after_fork() for analyser in _ANALYSERS])
+    os.register_at_fork(after_in_child=_leave_workers_behind)
 
 
 @cache

@@ -106,7 +106,7 @@ def _web_tokens(spans: Sequence[Span], tokenized: Tokenized) -> Iterator[Whole]:
 
 def _derived_verbs(found: Morphemes) -> Iterator[Whole]:
     """공부 + 하 is the verb 공부하, and 깨끗 + 하 the adjective 깨끗하."""
-    forms, tags, starts, ends = (column.tolist() for column in found)
+    forms, tags, starts, ends = found.forms.tolist(), found.tags.tolist(), found.starts.tolist(), found.ends.tolist()
     for at, (root, suffix) in enumerate(pairwise(tags), 1):
         if suffix in _DERIVED and root in ("NNG", "XR", "MAG") and ends[at - 1] == starts[at]:
             yield Whole(starts[at - 1], ends[at], forms[at - 1] + forms[at], _DERIVED[suffix])

@@ -127,7 +127,7 @@ class TritonEncoder:
                     self._unresolved.add(target)
                     self._changed.notify_all()
             else:
-                self._list(target, {_join(str(host), port) for *_, (host, port, *_) in found})
+                self._list(target, {_join(str(host), int(port)) for *_, (host, port, *_) in found})
             self._closed.wait(RESOLVE_SECONDS)
 
     def _list(self, target: Target, addresses: set[str]) -> None:

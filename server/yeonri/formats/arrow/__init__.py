@@ -30,7 +30,7 @@ def require(*modules: str) -> None:
     """Raise unless these parts of the `tables` extra are installed."""
     for module in modules:
         if find_spec(module) is None:
-            raise YeonriError(f"tables need {module}: install it with pip install 'yeonri[tables]'")
+            raise YeonriError(f'tables need {module}: run pip install ".[tables]" in a clone of Yeonri')
 
 
 def name_key(name: object) -> str:
