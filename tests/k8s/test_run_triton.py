@@ -65,7 +65,7 @@ def test_only_a_models_death_counts(tmp_path):
     with subprocess.Popen([tool("true")]) as stranger, subprocess.Popen([stub]) as model:
         wait_for(lambda: all(psutil.Process(each.pid).status() == psutil.STATUS_ZOMBIE for each in (stranger, model)))
         assert script["dead_models"](os.getpid()) == {str(model.pid)}
-        assert script["dead_models"](os.getppid()) == set()
+        assert script["dead_models"](stranger.pid) == set()
 
 
 def test_a_server_that_is_not_there_is_named(tmp_path):

@@ -71,7 +71,7 @@ class Triton:
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)
         deadline = time.monotonic() + 180
-        while self._get(self.http_port, "/v2/health/ready") is None:
+        while self._get(self.http_port, "/v2/health/ready") is None or self.metrics() is None:
             if self._process.poll() is not None or time.monotonic() > deadline:
                 self.kill()
                 pytest.fail(f"Triton did not start:\n{self._log.read_text(errors='replace')}")

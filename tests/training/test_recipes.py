@@ -32,7 +32,7 @@ AWKWARD = [
 ]
 SPANS = [Span(text) for text in texts(KAIST)[:10] + AWKWARD + texts(KLUE_NER)[:10]]
 SPANS += [Span(""), Span.from_words(["뉴욕 시", "에", "\u200b", "갔다"], [False, True, True, False])]
-every_recipe = pytest.mark.parametrize("recipe", recipe_names())
+every_recipe = pytest.mark.parametrize("recipe", sorted({*recipe_names()} - {"reader"}))  # which makes no model
 
 
 @every_recipe

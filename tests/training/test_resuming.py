@@ -77,7 +77,7 @@ def test_another_runs_checkpoint_is_neither_continued_nor_lost(tmp_path, monkeyp
 def test_a_failed_export_keeps_the_old_model_and_the_training(toy, tmp_path, monkeypatch):
     out = Path(shutil.copytree(toy("lstm-crf"), tmp_path / "model"))
     before = {path.name: path.read_bytes() for path in out.iterdir()}
-    monkeypatch.setattr("yeonri.training.export.folder._trace", lambda *_: crash())
+    monkeypatch.setattr("yeonri.training.export.folder.trace", lambda *_: crash())
     with pytest.raises(MemoryError):
         command(*toy_arguments("lstm-crf", out, "--set=training.epochs=1"))
     assert {path.name: path.read_bytes() for path in out.iterdir()} == before

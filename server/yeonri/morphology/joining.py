@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +28,7 @@ def joined(found: Morphemes, wholes: Iterable[Whole]) -> Morphemes:
     """Each whole in place of the morphemes inside it: 한정 + 의 becomes 한정의. Of two that overlap, the first."""
     if not (wholes := sorted(wholes, key=lambda whole: (whole.start, -whole.end))):
         return found
+    found = _cut(found, np.unique([(whole.start, whole.end) for whole in wholes]))
     forms, names = found.forms.tolist(), list(found.tags.names)
     tags, starts, ends = found.tags.numbers.copy(), found.starts.copy(), found.ends.copy()
     kept, taken = np.ones(len(forms), np.bool_), 0
@@ -39,6 +42,23 @@ def joined(found: Morphemes, wholes: Iterable[Whole]) -> Morphemes:
             kept[inside[1:]] = False
     forms = [form for form, keep in zip(forms, kept.tolist(), strict=True) if keep]
     return Morphemes(Strings.of(forms), Labels(tags[kept], names), starts[kept], ends[kept])
+
+
+def _cut(found: Morphemes, edges: Array) -> Morphemes:
+    """Cut each morpheme that an edge falls within, as between two emoji, if it is spelt as in the text."""
+    firsts, stops = edges.searchsorted(found.starts, "right"), edges.searchsorted(found.ends)
+    if not (firsts < stops).any():
+        return found
+    pieces: list[tuple[int, int, str, int]] = []
+    columns = (column.tolist() for column in (found.starts, found.ends, found.tags.numbers, firsts, stops))
+    for form, start, end, tag, first, stop in zip(found.forms.tolist(), *columns, strict=True):
+        if len(form) == end - start:
+            pieces += [(a, b, form[a - start : b - start], tag) for a, b in pairwise([start, *edges[first:stop], end])]
+        else:
+            pieces.append((start, end, form, tag))
+    starts, ends, forms, tags = zip(*sorted(pieces, key=itemgetter(0)), strict=True)
+    labels = Labels(np.array(tags, found.tags.numbers.dtype), found.tags.names)
+    return Morphemes(Strings.of(forms), labels, np.array(starts), np.array(ends))
 
 
 def with_whole_names(found: Morphemes, tokenized: Tokenized, starts: Array, ends: Array) -> Morphemes:

@@ -222,11 +222,11 @@ class Scanner:
         marks = _clean(text[at:end])
         if not after:
             return end, False  # the line break decides
-        if not before or after[0] in ",:" or (endings.QUOTING.match(after) and text[end : end + 2] != " 와"):
+        spaced = text[end].isspace()
+        if not before or after[0] in ",:" or (endings.QUOTING.match(after) and not (spaced and after[0] == "와")):
             return end, False
         word = before.rpartition(" ")[2]
         final = endings.may_be_final(word)
-        spaced = text[end].isspace()
         if marks != "." and endings.MAYBE_QUOTING.match(after):
             return end, False
         if marks[0] == "!" and "?" not in marks and _only_stressed(before):
