@@ -28,9 +28,9 @@ ASIDE = r"\((?=[^()]{0,30}[가-힣A-Za-z0-9])[^().?!]{1,30}\)"
 
 # Each of these is written to match at the end of a word, and tested on its last few characters.
 SURELY_FINAL = re.compile(
-    rf"(?:[{_B}]니[다까]|[{_B}]시다|[{_B}으하주]시오|[어아여해워와봐줘돼세셔네데군나까게래예에지고구려져겨쳐라든걸대써켜가거서]요|[가-힣]죠|[가-힣]줘"
+    rf"(?:[{_B}]니[다까]|[{_B}]시다|[{_B}으하주]시오|[어아여해워와봐줘돼세셔네데군나까게래예에지고구려져겨쳐라든걸대써켜가거서듯]요|[가-힣]죠|[가-힣]줘"
     rf"|[{PAST}](?:음|네|구나|냐)|(?<![갔왔])(?<=[{PAST}없])다|[한된는]다"
-    rf"|(?:[{PAST}없]어|[하주]세|[{PAST}하시]네|같아|좋아)[용욤염여영]|[{_B}]니[당닷]|[{PAST}]당|[{PAST}없]슴다)$"
+    rf"|(?:[{PAST}없]어|[하주]세|[{PAST}하시]네|같아|좋아)[용욤염여영]|[{_B}]니[당닷]|[{PAST}]당|[{PAST}없]슴다|[하보주가으]셈)$"
 )
 """Endings that close a sentence unless a quoting verb follows: 갑니다, 좋아요, 먹었다, 먹었음, 맛있어용."""
 FINAL_WITHIN_WORD = re.compile(
@@ -39,7 +39,7 @@ FINAL_WITHIN_WORD = re.compile(
 )
 """Polite endings with the next sentence run on to them: 잘먹었습니다다음에또올게요."""
 MAYBE_FINAL = re.compile(
-    rf"(?:[다요죠까네나냐니지어아야해워와봐줘돼자라래걸군듯용여영당넹징오쥬꺼거{_M}]|거든|더라[고구]|지롱|어때|(?:^|지)마"
+    rf"(?:[다요죠까네나냐니지어아야해워와봐줘돼자라래걸군듯용여영당넹징오쥬꺼거{_M}]|거든|구[만먼]|더라[고구]|지롱|어때|(?:^|지)마"
     rf"|[{_L}]게|[{_N}][가데])$"
 )
 """Endings that some sentences close with, as do many words that close none: 먹어 and 영어, 진함 and 명함."""
@@ -85,7 +85,7 @@ SAYING = re.compile(r"(?:물[어었으]|묻[고는자더]|말[하했해한]|외[
 """A verb of speech, which goes on from a quotation with no particle: “간다.” 말했다."""
 AUXILIARY = re.compile(
     r"(?:보[니면다]|보니까|치[고자면더][가-힣]*|[갔왔오가][가-힣]?다|뿐[가-힣]*|못해|말[고다았][가-힣]*|해"
-    r"|또는|혹은|할[지것수만][가-힣]*|여[기겨겼긴][고며어는다]|(?:생각|판단|얘기|이야기)[하해했한할합되][가-힣]*)(?![가-힣])"
+    r"|또는|혹은|할[지것수만][가-힣]*|여[기겨겼긴][고며어는다]|여겨[지진졌][가-힣]*|(?:생각|판단|얘기|이야기)[하해했한할합되][가-힣]*)(?![가-힣])"
 )
 """A next word that makes a bare 다 a connective or a quotation: 하다 보니, 옳다 여기고."""
 

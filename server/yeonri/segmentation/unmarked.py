@@ -32,42 +32,16 @@ _counted = re.compile(
 _alternating = re.compile(r"[가-힣]+다 ?[하해했한할함합]")  # after 켜졌다: 꺼졌다 해요
 _asks = re.compile(r".*(?:까|[ㄴ는은]가|나|지|냐)")  # the ending of 갈까, 오는가, 오나
 
-_ONLY_FINAL = {
-    "ㄴ다",
-    "는다",
-    "ㄹ까",
-    "을까",
-    "ㄹ게",
-    "을게",
-    "ㄹ래",
-    "을래",
-    "네",
-    "냐",
-    "구나",
-    "잖아",
-    "더라",
-    "어라",
-    "어야지",
-}
+_ONLY_FINAL = {"ㄴ다", "는다", "네", "냐", "구나", "구만", "구먼", "잖아", "더라", "어라", "어야지"}
+_ONLY_FINAL |= {"ㄹ까", "을까", "ㄹ게", "을게", "ㄹ래", "을래"}
 """Endings that link no clauses, even if the reader says so."""
-_WONDERING = {
-    "고민",
-    "생각",
-    "궁금하",
-    "궁금",
-    "걱정",
-    "모르",
-    "싶",
-    "의문",
-    "의심",
-    "기다리",
-    "망설이",
-    "궁리",
-    "두렵",
-}
+_WONDERING = {"고민", "생각", "궁금", "걱정", "의문", "의심", "궁리"}
+_WONDERING |= {"궁금하", "모르", "싶", "기다리", "망설이", "두렵"}
 """What may follow a question that is a part of its sentence, an adverb or two later."""
 _LEANING = {"보", "하", "말", "알", "싶", "두", "못"}
 """What such a question leans on directly: 쉴까 봐요, 갈까 말까."""
+_TURNS = {"그런데", "근데", "그래도", "하지만", "그러나", "그렇지만", "아무튼", "암튼"}
+"""What opens a new sentence after one that trailed off."""
 _QUESTION_WORDS = {"뭐", "왜", "어디", "언제", "누구", "어떻", "어떡하"}
 _NEAR = 3
 """Morphemes."""
@@ -150,6 +124,8 @@ def _reads_as_end(before: list[Tagged], after: list[Tagged], trail: str) -> bool
     previous, last, following = before[-2], before[-1], after[0]
     if following.tag.startswith(("J", "VX", "VC", "NNB", "XS", "E")):
         return False
+    if trail and following.tag == "MAJ" and following.form in _TURNS:  # 조금 짜고.. 그래도 맛있어요
+        return True
     if last.tag in ("EF", "EC"):
         return _ending_closes(before, after, trail)
     if last.tag == "ETN":  # 포장 꼼꼼함
@@ -174,8 +150,10 @@ def _ending_closes(before: list[Tagged], after: list[Tagged], trail: str) -> boo
             return False
     elif form == "어" and previous.tag != "EP" and following.tag[0] == "V" and not trail:
         return False  # 만들어 팔다
-    elif form == "다" and previous.tag == "VV":
+    elif form == "다" and previous.tag in ("VV", "XSV") and not (trail and previous.tag == "XSV"):
         return False  # 가끔 가다 한 번
+    elif form == "다" and previous.tag in ("VA", "XSA") and following.tag[0] != "V":
+        return True  # 참 빠르다 벌써 봄이네, but 좋다 싫다 말이 없다
     if tag == "EF" or form in _ONLY_FINAL:
         return True
     if previous.tag in ("EP", "VCP") and form in ("어", "야", "니"):  # 봤어, 최고야, 갔니
