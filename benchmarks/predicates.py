@@ -14,6 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from tables import publish
+
 import yeonri
 
 LABELS = Path(__file__).with_name("predicates-labels.txt")
@@ -110,11 +112,9 @@ def main() -> None:
         print(*draw(arguments.draw, arguments.seed), sep="\n")
         return
 
-    items, errors = read(arguments.labels), []
-    print("| Analyser | Scheme | Text | Predicates | Right, % | With `asserted`, % | Labels found, % |")
-    print("| --- " * 7 + "|")
+    items, errors, rows = read(arguments.labels), [], []
     for analyser in arguments.analyser:
-        parser = yeonri.load(analyser=analyser, entities=False)
+        parser = yeonri.load(analyser=analyser)
         for scheme in arguments.scheme:
             totals: dict[str, Counter[str]] = {kind: Counter() for kind in (*SAMPLE, "both")}
             documents = parser.parse_many([text for _, text, _ in items], scheme=scheme)
@@ -126,8 +126,10 @@ def main() -> None:
                 errors += [f"{analyser} {scheme}: {described(each)} in {text}" for each in wrong]
             for kind, total in totals.items():
                 shares = (("right", "found"), ("also asserted", "found"), ("right", "labelled"))
-                cells = " | ".join(f"{100 * total[part] / max(total[whole], 1):.1f}" for part, whole in shares)
-                print(f"| `{analyser}` | `{scheme}` | {kind} | {total['found']} | {cells} |", flush=True)
+                cells = (f"{100 * total[part] / max(total[whole], 1):.1f}" for part, whole in shares)
+                rows.append([f"`{analyser}`", f"`{scheme}`", kind, total["found"], *cells])
+    header = ["Analyser", "Scheme", "Text", "Predicates", "Right, %", "With `asserted`, %", "Labels found, %"]
+    publish("predicates", header, rows)
     if arguments.errors:
         print("", *errors, sep="\n")
 
