@@ -9,6 +9,9 @@ from yeonri.training.data.rehearsal import rehearsable
 from yeonri.training.data.survey import Survey
 from yeonri.training.request import Request
 
+VARIANTS = 3
+"""The copies with other mentions that a sentence gets each epoch, if its corpus has a new entity type."""
+
 
 @dataclass(frozen=True)
 class Part:
@@ -65,7 +68,7 @@ def plan_parts(request: Request, surveys: Sequence[Survey], manifest: Manifest) 
                 unmarked = _unmarked_types(found, surveys, old_types)
                 parts.append(Part(at, index, corpus.repeats, old_trees, unmarked, "entities" in found.layers))
                 if new_types & found.mentions.keys():
-                    parts.append(replace(parts[-1], old_trees=False, variants=1))
+                    parts.append(replace(parts[-1], old_trees=False, variants=VARIANTS))
         if request.recipe.training["rehearsal"] and (old_trees or old_types):
             general.append(Part(None, index, 1, old_trees, old_types))
     mentions = {
@@ -80,7 +83,7 @@ def plan_parts(request: Request, surveys: Sequence[Survey], manifest: Manifest) 
     wanted, available = shown * schedule["rehearsal"] / len(general), len(rehearsable(plan.new_texts))
     passes = max(math.floor(min(available / wanted, schedule["epochs"])), 1)
     parts = [
-        replace(part, variants=passes) if part.variants else replace(part, repeats=part.repeats * passes)
+        replace(part, variants=VARIANTS * passes) if part.variants else replace(part, repeats=part.repeats * passes)
         for part in parts
     ]
     return Plan(parts + general * (available > 0), passes, math.ceil(min(wanted * passes, available)), mentions)
