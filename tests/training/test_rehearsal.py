@@ -37,7 +37,7 @@ def planned(tmp_path, *paths):
 def test_the_old_model_marks_only_the_types_that_the_user_did_not(entities, filled, tmp_path):
     plan, _ = planned(tmp_path, corpus(tmp_path / "mine.conllu", entities))
     parts = [(part.corpus, part.old_trees, part.old_types) for part in plan.parts if not part.variants]
-    assert sum(part.variants for part in plan.parts) == (4 * VARIANTS if "LAW" in entities else 0)
+    assert sum(part.variants for part in plan.parts) == (12 if "LAW" in entities else 0)
     assert parts == [(0, True, filled)] * 2 + [(None, True, OLD_TYPES)] * 2
 
 
