@@ -11,7 +11,7 @@ import pytest
 from support.toys import FIXTURES
 
 CASES = [json.loads(line) for line in (FIXTURES / "real-text.jsonl").read_bytes().splitlines()]
-STILL_WRONG = {"하마", "저는 배수아예요."}
+STILL_WRONG = {"하마"}
 
 
 def matches(predicate, wanted):
