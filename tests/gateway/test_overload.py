@@ -152,5 +152,7 @@ def test_a_thousand_streams_are_served_and_the_next_is_refused(small):
             extra = stub.ParseStream()
             assert await extra.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
             assert "1,000 open streams" in await extra.details()
+            await asyncio.gather(*(call.done_writing() for call in calls))
+            assert {await call.read() for call in calls} == {grpc.aio.EOF}
 
     asyncio.run(scenario())

@@ -100,7 +100,7 @@ def parse_batches(parse_many: ParseMany, batches: Iterable[pa.RecordBatch], shap
             yield pa.RecordBatch.from_arrays([*part.columns, *added], schema=schema)
             continue
         carried = part.select(kept)
-        step = max(CARRIED_BYTES * len(part) // (carried.nbytes + 1), 1)
+        step = max(CARRIED_BYTES * len(part) // (bytes_in(carried) + 1), 1)
         for start in range(0, len(parents), step):
             repeated = [_take(values, parents[start : start + step]) for values in carried.columns]
             yield pa.RecordBatch.from_arrays([*repeated, *(a[start : start + step] for a in added)], schema=schema)
@@ -131,7 +131,14 @@ def texts_of(values: pa.Array, column: str) -> pa.Array:
     return values
 
 
+def bytes_in(batch: pa.RecordBatch) -> int:
+    return sum(_without_views(values).nbytes for values in batch.columns)
+
+
 def _take(values: pa.Array, places: np.ndarray) -> pa.Array:
-    if values.type in (pa.string_view(), pa.binary_view()):  # Arrow cannot take from views
-        return values.cast(pa.large_binary()).take(places).cast(values.type)
-    return values.take(places)
+    return _without_views(values).take(places).cast(values.type)
+
+
+def _without_views(values: pa.Array) -> pa.Array:
+    """Arrow cannot take from views, and older releases cannot measure them."""
+    return values.cast(pa.large_binary()) if values.type in (pa.string_view(), pa.binary_view()) else values

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from yeonri.errors import InputError
 from yeonri.formats.arrow import find_column
+from yeonri.formats.arrow.stream import bytes_in
 from yeonri.formats.tables import OpenTable
 
 READ_BYTES, READ_ROWS = 1 << 20, 2_000
@@ -50,7 +51,7 @@ def write(stream: IO[bytes], schema: pa.Schema, batches: Iterable[pa.RecordBatch
         size = 0
         for batch in batches:
             group.append(batch)
-            size += batch.nbytes
+            size += bytes_in(batch)
             if size >= GROUP_BYTES:
                 writer.write_table(pa.Table.from_batches(group, schema))
                 group, size = [], 0
