@@ -44,6 +44,8 @@ class PretrainedEncoder(nn.Module):
         subwords = inputs["subwords"].long()
         windows = Runs.of(inputs["windows"][:, ITEM], subwords, WIDTH_STEP)
         width = windows.rows.shape[1]
+        if torch.onnx.is_in_onnx_export() and (most := getattr(self.model.config, "max_position_embeddings", 0)):
+            torch._check(width <= most)  # older releases of torch cannot otherwise cut the model's table of positions
         # Looked up once for all groups, since each lookup has a gradient as large as the vocabulary.
         vectors = rows_of(self.model.get_input_embeddings()(subwords[:, WINDOWED.token]), windows.rows)
 

@@ -92,7 +92,7 @@ class _Served(nn.Module):
         super().__init__()
         self.network, self.inputs, self.outputs = network, inputs, outputs
 
-    def forward(self, *tensors: Tensor) -> list[Tensor]:
+    def forward(self, tensors: tuple[Tensor, ...]) -> list[Tensor]:
         outputs = self.network.serve(dict(zip(self.inputs, tensors, strict=True)))
         return [outputs[name] for name in self.outputs]
 
@@ -104,7 +104,7 @@ def trace(network: Network, sample: Arrays, outputs: list[str]) -> onnx.ModelPro
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             _Served(network.for_export(), list(sample), outputs).eval(),
-            tuple(torch.tensor(array) for array in sample.values()),
+            (tuple(torch.tensor(array) for array in sample.values()),),
             input_names=list(sample),
             output_names=outputs,
             dynamic_shapes=(shapes,),
