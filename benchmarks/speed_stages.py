@@ -8,7 +8,7 @@ from speed_workloads import Workload
 
 import yeonri
 from yeonri.columns import Span
-from yeonri.document import sentences_of
+from yeonri.document import handed_over, sentences_of
 from yeonri.formats import jsonl
 from yeonri.parser import batches_of
 
@@ -36,9 +36,9 @@ def stages(workload: Workload) -> dict[str, float]:
         for batch in batches_of(timed("Split", split, texts)):
             prepared = timed("Prepare", pipeline.prepare, batch, options)
             scores = timed("Encode", parser.encoder.encode, prepared.batches)
-            sentences = sentences_of(batch, timed("Decode", pipeline.decode, prepared, scores))
-            timed("Word objects", list, (sentence.words for sentence in sentences))
-            timed("JSON", list, map(jsonl.line, sentences))
+            columns = timed("Decode", pipeline.decode, prepared, scores)
+            timed("Word objects", sum, (len(each.words) for each in handed_over(sentences_of(batch, columns))))
+            timed("JSON", list, map(jsonl.line, sentences_of(batch, columns)))
         if number == 0:
             spent = dict.fromkeys(STAGES, 0.0)
     spent["Decode"] -= spent["Morphemes"]

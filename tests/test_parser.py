@@ -132,3 +132,9 @@ def test_imports_stay_light(program, unwanted):
         check=True,
     )
     assert not unwanted & set(result.stdout.split())
+
+
+def test_a_result_that_was_dropped_is_not_kept_by_its_batch(parser):
+    results = parser.parse_spans([Span("비가 온다.")] * 3, morphemes=False)
+    words, lone = next(results).words, parser.parse("비가 온다.")[0].words
+    assert sys.getrefcount(words) == sys.getrefcount(lone)

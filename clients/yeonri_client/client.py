@@ -11,7 +11,7 @@ from typing import Any, Self, TypeVar, Unpack, cast
 import grpc
 
 from yeonri.columns import Span
-from yeonri.document import Document, Sentence
+from yeonri.document import Document, Sentence, handed_over
 from yeonri.errors import InputError
 from yeonri.formats.arrow import Rows, parse_table
 from yeonri.options import Overrides
@@ -102,7 +102,7 @@ class Client(_Base):
         with closing(Exchange(self._connections, overrides)) as exchange:
             exchange.feed(_typed(item, kind, number) for number, item in enumerate(items))
             while message := exchange.pop(wait=True):
-                yield from message.results()
+                yield from handed_over(message.results())
 
 
 class AsyncClient(_Base):
@@ -174,7 +174,7 @@ class AsyncClient(_Base):
                 exchange.feed(_typed(item, kind, number) for number, item in enumerate(items))
             while not exchange.finished:
                 if message := exchange.pop(wait=False):
-                    for result in message.results():
+                    for result in handed_over(message.results()):
                         yield result
                 else:
                     await changed.wait()

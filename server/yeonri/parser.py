@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 
 from yeonri import __version__
 from yeonri.columns import Span
-from yeonri.document import Document, Morpheme, Sentence, sentences_of
+from yeonri.document import Document, Morpheme, Sentence, handed_over, sentences_of
 from yeonri.encoders import open_encoder
 from yeonri.errors import InputError
 from yeonri.formats.arrow import Rows, parse_table
@@ -157,10 +157,10 @@ class Parser:
         """A result for each span. The first batch is done on this thread, so that a short text starts no other."""
         batches = batches_of(spans)
         for first in islice(batches, 1):
-            yield from work(first)
+            yield from handed_over(work(first))
         for second in batches:
             for results in in_order(work, chain([second], batches), self.threads):
-                yield from results
+                yield from handed_over(results)
 
 
 _PICKLED: WeakValueDictionary[str, Parser] = WeakValueDictionary()

@@ -376,3 +376,10 @@ class Document:
 def sentences_of(spans: Sequence[Span], columns: Columns) -> list[Sentence]:
     """Pair each span with its row of results."""
     return [Sentence(span.text, span.start, columns, row) for row, span in enumerate(spans)]
+
+
+def handed_over(results: list[T]) -> Iterator[T]:
+    """Empties the list as it goes. A batch's words, kept until its end, would busy the garbage collector."""
+    results.reverse()
+    while results:
+        yield results.pop()
