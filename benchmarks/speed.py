@@ -3,7 +3,7 @@
     python benchmarks/speed.py DATA --spacy-python PYTHON
 
 DATA holds klue-ner-dev.tsv, for news and chat; wikipedia.txt, with a blank line between articles; and sentences.txt,
-with 50,000 sentences, one a line. No process sees a sentence twice. Everything, servers and clients included, is
+with 30,000 sentences, one a line. No process sees a sentence twice. Everything, servers and clients included, is
 pinned to one core, except in the table for two. It needs Linux and the extras `dev` and `triton`.
 """
 
@@ -47,7 +47,7 @@ def main() -> None:
     command.add_argument("--spacy-python", default=sys.executable, help="a Python that has ko_core_news_lg")
     command.add_argument("--table", action="append", choices=TABLES, help="all by default")
     command.add_argument("--only", default="", help="time just the workloads whose name holds this")
-    command.add_argument("--bulk", type=int, default=50_000, help="sentences in the largest workload")
+    command.add_argument("--bulk", type=int, default=30_000, help="sentences in the largest workload")
     settings = command.parse_args()
     everything = workloads(settings.data, settings.bulk)
     chosen = [workload for workload in everything.values() if settings.only in workload.name]

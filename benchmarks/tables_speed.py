@@ -2,7 +2,7 @@
 
     python benchmarks/tables_speed.py SENTENCES --spacy-python PYTHON
 
-SENTENCES has 100,000 sentences, one a line. Each becomes a row. Everything, Ray's and Spark's own processes included,
+SENTENCES has 50,000 sentences, one a line. Each becomes a row. Everything, Ray's and Spark's own processes included,
 is pinned to one core unless a row says two. Start-up is the time of the same job on a few rows, and is subtracted.
 It needs Linux, Java and the extras `dev`, `triton`, `ray` and `spark`.
 """
@@ -175,7 +175,7 @@ def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     arguments.add_argument("sentences", type=Path)
     arguments.add_argument("--spacy-python", default=sys.executable, help="a Python that has ko_core_news_lg")
-    arguments.add_argument("--bulk", type=int, default=100_000, help="sentences to use")
+    arguments.add_argument("--bulk", type=int, default=50_000, help="sentences to use")
     arguments.add_argument("--engine", help=argparse.SUPPRESS)  # this program again, in a network namespace
     settings = arguments.parse_args()
     if settings.engine:
