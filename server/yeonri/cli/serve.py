@@ -31,6 +31,11 @@ def flag(name: str, kind: Any, text: str, **settings: Any) -> Any:
     )
 
 
+def switch(name: str, text: str) -> Any:
+    """A `flag` without a value. It has no type, since click 8.2.0 ignores a switch that has one."""
+    return flag(name, None, text, is_flag=True)
+
+
 @click.command()
 @flag("--host", str, "The address to listen on. 0.0.0.0 is every interface.")
 @flag("--port", PORT, "The gRPC port. 0 picks a free one, which the log names.")
@@ -43,12 +48,12 @@ def flag(name: str, kind: Any, text: str, **settings: Any) -> Any:
 @flag("--threads", COUNT, "Batches that a worker runs at once from each queue: 2, or 1 on one core.", default=None)
 @flag("--model", click.Path(path_type=Path), "A model folder, in place of the bundled model.")
 @flag("--device", str, "Where the encoder runs without Triton: cpu or cuda.")
-@flag("--no-morphemes", None, "Load no analyser, and refuse requests for morphemes.", is_flag=True)
+@switch("--no-morphemes", "Load no analyser, and refuse requests for morphemes.")
 @flag("--analyser", click.Choice(ANALYSERS), "Where morphemes come from. fast never loads Kiwi.")
 @flag("--user-dictionary", FILE, "A user dictionary.")
 @flag("--triton", str, "Run the encoder in Triton. Repeat it, or use commas.", multiple=True, metavar="HOST:PORT")
 @flag("--triton-timeout", click.FloatRange(0, min_open=True), "Seconds for which a failed batch is retried.")
-@flag("--triton-tls", None, "Use TLS to Triton. The next three flags imply it.", is_flag=True)
+@switch("--triton-tls", "Use TLS to Triton. The next three flags imply it.")
 @flag("--triton-tls-ca", FILE, "The authority that signed Triton's certificate.")
 @flag("--triton-tls-cert", FILE, "A client certificate to show Triton.")
 @flag("--triton-tls-key", FILE, "That certificate's private key.")
@@ -64,7 +69,7 @@ def flag(name: str, kind: Any, text: str, **settings: Any) -> Any:
 @flag("--tls-client-ca", FILE, "Accept only clients with a certificate from this authority.")
 @flag("--api-key", Lines(), "Accept only requests with a key. Repeat it, or use commas.", multiple=True, metavar="KEY")
 @flag("--api-key-file", FILE, "A file of such keys, one a line.")
-@flag("--no-api-key", None, "Serve beyond loopback without keys, to anyone who can connect.", is_flag=True)
+@switch("--no-api-key", "Serve beyond loopback without keys, to anyone who can connect.")
 @flag(
     "--allow-origin", str, "A site whose pages may call, or a proxy's name. Repeat it.", multiple=True, metavar="SITE"
 )

@@ -150,7 +150,7 @@ def _ending_closes(before: list[Tagged], after: list[Tagged], trail: str) -> boo
             return False
     elif form == "어" and previous.tag != "EP" and following.tag[0] == "V" and not trail:
         return False  # 만들어 팔다
-    elif form == "다" and previous.tag in ("VV", "XSV") and not (trail and previous.tag == "XSV"):
+    elif form == "다" and (previous.tag == "VV" or (previous.tag == "XSV" and not trail)):
         return False  # 가끔 가다 한 번
     elif form == "다" and previous.tag in ("VA", "XSA") and following.tag[0] != "V":
         return True  # 참 빠르다 벌써 봄이네, but 좋다 싫다 말이 없다

@@ -83,7 +83,9 @@ def plan_parts(request: Request, surveys: Sequence[Survey], manifest: Manifest) 
     wanted, available = shown * schedule["rehearsal"] / len(general), len(rehearsable(plan.new_texts))
     passes = max(math.floor(min(available / wanted, schedule["epochs"])), 1)
     parts = [
-        replace(part, variants=VARIANTS * passes) if part.variants else replace(part, repeats=part.repeats * passes)
+        replace(part, variants=part.variants * passes)
+        if part.variants
+        else replace(part, repeats=part.repeats * passes)
         for part in parts
     ]
     return Plan(parts + general * (available > 0), passes, math.ceil(min(wanted * passes, available)), mentions)
