@@ -38,7 +38,7 @@ def missing(document, expected):
 @pytest.mark.parametrize("scheme", ["sejong", "ud"])
 @pytest.mark.parametrize("kind", CASES)
 def test_each_kind(parser, kind, scheme):
-    """The model may misread one sentence of a kind. The rules alone are held exactly in test_grammar.py."""
+    """The model may misread one sentence of a kind. The rules alone are held exactly in test_grammar*.py."""
     documents = parser.parse_many([text for text, _ in CASES[kind]], scheme=scheme)
     faults = [
         (document.text, lacking)

@@ -89,3 +89,10 @@ def _morphemes(text, start, end, analysis):
         at = min(first + len(form), end)
         morphemes.append((form, tag, first, at))
     return morphemes
+
+
+def summary(predicate):
+    roles = {name: getattr(predicate, name) for name in ("subject", "object", "complement", "topic")}
+    parts = [f"{name}={phrase}" for name, phrase in roles.items() if phrase]
+    parts += [phrase.text + "|" + phrase.particle for phrase in predicate.adverbials]
+    return f"{'not ' * predicate.negated}{predicate.lemma}({', '.join(parts)})"
